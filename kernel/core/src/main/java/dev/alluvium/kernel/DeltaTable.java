@@ -1,0 +1,67 @@
+package dev.alluvium.kernel;
+
+import dev.alluvium.kernel.actions.CommitSummary;
+import dev.alluvium.kernel.data.Cursor;
+import dev.alluvium.kernel.engine.Engine;
+import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.scan.ChangeStream;
+import dev.alluvium.kernel.scan.ScanSpec;
+import dev.alluvium.kernel.write.TableDefinition;
+import dev.alluvium.kernel.write.Transaction;
+import java.time.Instant;
+
+/**
+ * A Delta table at one location. It is thread-safe, holds no state of the table, and does not own
+ * its engine. Every failure is a {@link DeltaException} that names the table.
+ */
+public interface DeltaTable {
+  /** Touches no storage: the table need not exist yet. */
+  @SuppressWarnings("DoNotCallSuggester")
+  static DeltaTable at(Engine engine, Location root) {
+    throw new UnsupportedOperationException();
+  }
+
+  /** As {@link #at(Engine, Location)}, for a URI or a local path. */
+  static DeltaTable at(Engine engine, String path) {
+    return at(engine, Location.of(path));
+  }
+
+  Location location();
+
+  /** Whether the location holds a log. */
+  boolean exists();
+
+  /** The latest version. */
+  default Snapshot snapshot() {
+    return snapshot(AsOf.latest());
+  }
+
+  Snapshot snapshot(AsOf when);
+
+  /**
+   * The first version committed at or after this time, where a stream that starts then begins. If
+   * there is none yet, the version that the next commit will have.
+   */
+  long firstVersionFrom(Instant time);
+
+  /** The last version committed at or before this time, which may lie after the latest commit. */
+  long lastVersionUntil(Instant time);
+
+  /** The commits that the log still holds, newest first. */
+  Cursor<CommitSummary> history();
+
+  /**
+   * Follows the log, a commit at a time.
+   *
+   * @param spec the table, columns and condition to read the changes with, from a scan of any
+   *     version
+   * @param fromVersion the first version to give; at most one above the latest
+   */
+  ChangeStream changes(ScanSpec spec, long fromVersion);
+
+  /**
+   * Begins the commit that creates the table. It fails with {@code TABLE_EXISTS} if there is one.
+   */
+  Transaction create(TableDefinition definition);
+}

@@ -1,0 +1,60 @@
+package dev.alluvium.kernel;
+
+import dev.alluvium.kernel.actions.Metadata;
+import dev.alluvium.kernel.actions.Protocol;
+import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.scan.Scan;
+import dev.alluvium.kernel.scan.ScanRequest;
+import dev.alluvium.kernel.types.StructType;
+import dev.alluvium.kernel.write.Operation;
+import dev.alluvium.kernel.write.Transaction;
+import dev.alluvium.kernel.write.Upkeep;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/** One version of a table. It is immutable and thread-safe, and never holds the list of files. */
+public interface Snapshot {
+  Location location();
+
+  long version();
+
+  /** When this version was committed. */
+  Instant timestamp();
+
+  default StructType schema() {
+    return metadata().schema();
+  }
+
+  Protocol protocol();
+
+  Metadata metadata();
+
+  /** The version that an application last recorded, unless that has expired. */
+  OptionalLong appVersion(String appId);
+
+  /** The configuration of a metadata domain, unless it was removed. */
+  Optional<String> domainMetadata(String domain);
+
+  /**
+   * The latest version, from reading only the newer commits; this snapshot itself if there are
+   * none. It fails with {@code TABLE_REPLACED} if the location now holds another table.
+   */
+  Snapshot refresh();
+
+  /** A scan of every column and row. */
+  default Scan scan() {
+    return scan(ScanRequest.all());
+  }
+
+  Scan scan(ScanRequest request);
+
+  /** Begins a commit on top of this version. A table that cannot be written is refused here. */
+  Transaction begin(Operation operation);
+
+  /**
+   * Does upkeep for this version. It is safe to repeat and to run beside writers, and a failure
+   * leaves the table whole.
+   */
+  void perform(Upkeep upkeep);
+}

@@ -1,0 +1,29 @@
+package dev.alluvium.kernel.engine;
+
+import dev.alluvium.kernel.errors.DeltaException;
+import java.time.Clock;
+
+/**
+ * All heavy work of the kernel. An engine and its parts are thread-safe, and every call blocks. The
+ * kernel starts no threads, so any read-ahead happens here.
+ *
+ * <p>Handlers and cursors report failures as a {@link DeltaException} that names the file: {@code
+ * FILE_MISSING}, {@code CORRUPT_TABLE}, {@code UNSUPPORTED_FEATURE} or {@code STORAGE}.
+ */
+public interface Engine extends AutoCloseable {
+  Storage storage();
+
+  JsonHandler json();
+
+  ParquetHandler parquet();
+
+  Evaluator evaluator();
+
+  /** The time for commits and retention. */
+  default Clock clock() {
+    return Clock.systemUTC();
+  }
+
+  @Override
+  void close();
+}

@@ -1,0 +1,133 @@
+package dev.alluvium.kernel.engine;
+
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.internal.codec.PercentEncoding;
+import java.io.Serializable;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * The address of a file or directory. Its path is literal: nothing in it is escaped.
+ *
+ * @param scheme in lower case; {@code file} for local disk
+ * @param authority the bucket or host, or empty
+ * @param path starts with a slash, and ends with one only if it is the root
+ */
+public record Location(String scheme, String authority, String path) implements Serializable {
+  private static final String FILE = "file";
+  // A single letter before the colon is a Windows drive.
+  private static final Pattern WITH_SCHEME =
+      Pattern.compile("([a-zA-Z][a-zA-Z0-9+.-]+):(?://([^/]*)|(?=/))(/.*)?", Pattern.DOTALL);
+  private static final Pattern WITH_PASSWORD =
+      Pattern.compile("[^/]*://[^/@]*:(?!\\d+/)[^@]*@.*", Pattern.DOTALL);
+  private static final Pattern DRIVE = Pattern.compile("/[a-zA-Z]:(/.*)?", Pattern.DOTALL);
+
+  public Location {
+    scheme = scheme.toLowerCase(Locale.ROOT);
+    authority = scheme.equals(FILE) && authority.equals("localhost") ? "" : authority;
+    int end = path.length();
+    while (end > 0 && path.charAt(end - 1) == '/') {
+      end--;
+    }
+    path = (path.startsWith("/") && end > 0 ? "" : "/") + path.substring(0, end);
+  }
+
+  /**
+   * Parses what a user typed: a URI, or a local path that may be relative. Escapes are decoded only
+   * in a well-formed {@code file:} URI; every other path is taken literally, as Spark does.
+   */
+  public static Location of(String text) {
+    if (text.isBlank()) {
+      throw new DeltaException(
+          ErrorCode.INVALID_ARGUMENT, "The table path is empty. Give a URI or a local path.");
+    }
+    if (WITH_PASSWORD.matcher(text).matches()) {
+      throw new DeltaException(
+          ErrorCode.INVALID_ARGUMENT,
+          "The table path holds credentials. Give them as storage options instead.");
+    }
+    Matcher uri = WITH_SCHEME.matcher(text);
+    if (!uri.matches()) {
+      try {
+        return of(Path.of(text));
+      } catch (InvalidPathException e) {
+        throw new DeltaException(
+            ErrorCode.INVALID_ARGUMENT, "'" + text + "' is not a path: " + e.getReason() + ".", e);
+      }
+    }
+    Location literal = matched(uri, UnaryOperator.identity());
+    return literal.scheme.equals(FILE) && isWellFormed(text)
+        ? matched(uri, PercentEncoding::decode)
+        : literal;
+  }
+
+  public static Location of(Path local) {
+    String uri = local.toAbsolutePath().normalize().toUri().toString();
+    return new Location(FILE, "", "/").resolve(uri);
+  }
+
+  /** What lies below this directory, by a literal relative path. */
+  public Location child(String relative) {
+    return new Location(
+        scheme, authority, path.length() == 1 ? path + relative : path + "/" + relative);
+  }
+
+  /** What a path of the log names: a URI, absolute or relative to this directory. */
+  public Location resolve(String uri) {
+    if (uri.indexOf(':') > 0) {
+      Matcher absolute = WITH_SCHEME.matcher(uri);
+      if (absolute.matches()) {
+        return matched(absolute, PercentEncoding::decode);
+      }
+    }
+    String decoded = PercentEncoding.decode(uri);
+    return decoded.startsWith("/") ? new Location(scheme, authority, decoded) : child(decoded);
+  }
+
+  /** The last part of the path. */
+  public String name() {
+    return path.substring(path.lastIndexOf('/') + 1);
+  }
+
+  /** The enclosing directory; for the root, the root. */
+  public Location parent() {
+    return new Location(scheme, authority, path.substring(0, path.lastIndexOf('/')));
+  }
+
+  /** The escaped, absolute form, which {@link #resolve} reads back exactly. */
+  public String toUri() {
+    return scheme + "://" + authority + PercentEncoding.encodePath(path);
+  }
+
+  /** The form for people: a plain path for local disk. */
+  @Override
+  public String toString() {
+    if (scheme.equals(FILE) && authority.isEmpty()) {
+      return DRIVE.matcher(path).matches() ? path.substring(1) : path;
+    }
+    return scheme + "://" + authority + path;
+  }
+
+  private static Location matched(Matcher uri, UnaryOperator<String> decode) {
+    return new Location(
+        uri.group(1),
+        Objects.requireNonNullElse(uri.group(2), ""),
+        decode.apply(Objects.requireNonNullElse(uri.group(3), "/")));
+  }
+
+  private static boolean isWellFormed(String uri) {
+    try {
+      return new URI(uri).isAbsolute();
+    } catch (URISyntaxException e) {
+      return false;
+    }
+  }
+}

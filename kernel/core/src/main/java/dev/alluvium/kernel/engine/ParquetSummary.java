@@ -1,0 +1,21 @@
+package dev.alluvium.kernel.engine;
+
+import dev.alluvium.kernel.data.Values;
+import dev.alluvium.kernel.types.ColumnPath;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A finished Parquet file.
+ *
+ * @param columns statistics for each field that is no struct and lies in no array or map
+ */
+public record ParquetSummary(long size, long rowCount, Map<ColumnPath, ColumnStatistics> columns) {
+  /**
+   * The statistics of one column over the whole file. Bounds are exact {@link Values}. They are
+   * null for nested types, when every value is null, and when any value is NaN.
+   *
+   * @param nullCount includes rows in which an enclosing struct is null
+   */
+  public record ColumnStatistics(@Nullable Object min, @Nullable Object max, long nullCount) {}
+}

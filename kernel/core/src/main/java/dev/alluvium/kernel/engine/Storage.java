@@ -1,0 +1,47 @@
+package dev.alluvium.kernel.engine;
+
+import dev.alluvium.kernel.data.Cursor;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.NoSuchFileException;
+import java.util.List;
+import java.util.Optional;
+
+/** Files or objects. One that is not there is reported as a {@link NoSuchFileException}. */
+public interface Storage {
+  /**
+   * The files directly in a directory whose names sort after the given one, in the order of their
+   * names. A missing directory is empty.
+   */
+  Cursor<FileInfo> listAfter(Location directory, String name) throws IOException;
+
+  /** Every file below the root, in any order. */
+  Cursor<FileInfo> walk(Location root) throws IOException;
+
+  /** The file's size and time, if it exists. */
+  Optional<FileInfo> find(Location file) throws IOException;
+
+  /** Opens a file whose size is known. A missing file fails here or at the first read. */
+  RangeReader open(Location file, long size) throws IOException;
+
+  /**
+   * Writes a file with a unique name, and any directory that it needs. When {@code close} returns,
+   * the file is whole and durable.
+   */
+  OutputStream create(Location file) throws IOException;
+
+  /**
+   * Creates a file atomically and durably: no reader sees a part of it, and of several rivals
+   * exactly one wins. Storage that cannot promise this must throw {@code UNSUPPORTED_FEATURE}.
+   *
+   * @return false only if the file exists
+   * @throws IOException if the outcome is unknown
+   */
+  boolean putIfAbsent(Location file, Content content) throws IOException;
+
+  /** Creates or overwrites a file atomically. */
+  void replace(Location file, Content content) throws IOException;
+
+  /** Deletes the files, in order where the store allows. Missing ones are no error. */
+  void delete(List<Location> files) throws IOException;
+}

@@ -1,0 +1,70 @@
+package dev.alluvium.kernel.errors;
+
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import org.jspecify.annotations.Nullable;
+
+/** Every failure of the kernel. The message gives the table, the cause and the way out. */
+public class DeltaException extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  private final ErrorCode code;
+  private final @Nullable String table;
+  private final String detail;
+
+  /** A failure in code that does not know the table; {@link #inTable} adds it on the way out. */
+  public DeltaException(ErrorCode code, String detail) {
+    this(code, null, detail, null);
+  }
+
+  public DeltaException(ErrorCode code, String detail, @Nullable Throwable cause) {
+    this(code, null, detail, cause);
+  }
+
+  protected DeltaException(
+      ErrorCode code, @Nullable String table, String detail, @Nullable Throwable cause) {
+    super(table == null ? detail : "Delta table " + table + ": " + detail, cause);
+    this.code = code;
+    this.table = table;
+    this.detail = detail;
+  }
+
+  /**
+   * Translates an I/O failure: {@code FILE_MISSING} if the file is not there, else {@code STORAGE}.
+   *
+   * @param action what failed, such as {@code "read " + file}
+   */
+  public static DeltaException ofIo(String action, IOException cause) {
+    if (cause instanceof NoSuchFileException || cause instanceof FileNotFoundException) {
+      return new DeltaException(
+          ErrorCode.FILE_MISSING,
+          "Cannot "
+              + action
+              + ": the file does not exist. It was vacuumed, cleaned up or deleted;"
+              + " bring it back, or use a version that does not need it.",
+          cause);
+    }
+    return new DeltaException(
+        ErrorCode.STORAGE,
+        "Cannot " + action + ": " + cause + ". Check the storage, then try again.",
+        cause);
+  }
+
+  public ErrorCode code() {
+    return code;
+  }
+
+  /** This failure with the table named in its message, unless it names one already. */
+  public DeltaException inTable(Object location) {
+    if (table != null) {
+      return this;
+    }
+    DeltaException named = new DeltaException(code, location.toString(), detail, getCause());
+    named.setStackTrace(getStackTrace());
+    for (Throwable suppressed : getSuppressed()) {
+      named.addSuppressed(suppressed);
+    }
+    return named;
+  }
+}

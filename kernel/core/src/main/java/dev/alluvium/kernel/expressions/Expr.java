@@ -1,0 +1,40 @@
+package dev.alluvium.kernel.expressions;
+
+import dev.alluvium.kernel.data.Values;
+import dev.alluvium.kernel.types.ColumnPath;
+import dev.alluvium.kernel.types.DeltaType;
+import java.io.Serializable;
+import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
+
+/** A value for each row. */
+public sealed interface Expr extends Serializable {
+  static Ref column(String... names) {
+    return new Ref(ColumnPath.of(names));
+  }
+
+  /** A column. It is null wherever a struct on its path is null. */
+  record Ref(ColumnPath path) implements Expr {
+    @Override
+    public String toString() {
+      return path.toString();
+    }
+  }
+
+  /** A constant, in the form of {@link Values}. */
+  record Literal(DeltaType type, @Nullable Object value) implements Expr {
+    public Literal {
+      if (value != null) {
+        Values.check(type, value);
+      }
+    }
+
+    @Override
+    public String toString() {
+      if (value instanceof byte[] bytes) {
+        return "x'" + HexFormat.of().formatHex(bytes) + "'";
+      }
+      return value instanceof String ? "'" + value + "'" : String.valueOf(value);
+    }
+  }
+}

@@ -1,0 +1,24 @@
+package dev.alluvium.kernel.scan;
+
+import org.jspecify.annotations.Nullable;
+
+/** A table's commits in order. It holds nothing open, and serves one thread at a time. */
+public interface ChangeStream {
+  /**
+   * The next commit, or null if there is none yet; call again to look for more. A look that finds
+   * nothing costs one storage call. After a failure the position is unchanged.
+   *
+   * <p>It fails, rather than give a commit or wait for one, with {@code VERSION_UNAVAILABLE} if the
+   * commit was cleaned up, {@code CORRUPT_TABLE} at a gap in the log, {@code TABLE_REPLACED} or
+   * {@code TABLE_NOT_FOUND} if the table was dropped, {@code SCHEMA_CHANGED} if the commit's rows
+   * cannot be read with the spec, and {@code UNSUPPORTED_FEATURE} at a protocol that cannot be
+   * read.
+   */
+  @Nullable CommitChanges next();
+
+  /** The version of the commit that {@link #next} will give. */
+  long nextVersion();
+
+  /** The newest version that the last look at the log saw; -1 before the first. */
+  long latestVersion();
+}

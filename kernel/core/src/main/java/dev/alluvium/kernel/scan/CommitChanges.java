@@ -1,0 +1,43 @@
+package dev.alluvium.kernel.scan;
+
+import dev.alluvium.kernel.data.Cursor;
+import java.time.Instant;
+
+/**
+ * What one commit did to the table's rows. Compaction and changes of properties did nothing. Files
+ * are streamed from the log, in an order that is always the same, less those that cannot match the
+ * spec's condition.
+ */
+public interface CommitChanges {
+  long version();
+
+  Instant timestamp();
+
+  /** What the whole commit did, whatever the spec's condition. */
+  Effect effect();
+
+  /** The files that the commit added with new data. After an update they repeat unchanged rows. */
+  Cursor<ScanFile> addedFiles();
+
+  /**
+   * Every row that the commit inserted, deleted or updated: its change data files if it has any,
+   * else what its adds, removes and deletion vectors imply. In the latter case a row that a rewrite
+   * only copied shows as a delete and an insert.
+   */
+  Cursor<ScanFile> changeFiles();
+
+  /** Whether the commit has change data files, which hold no row that was only copied. */
+  boolean hasChangeData();
+
+  /** The kinds of commit that a reader of appends must tell apart. */
+  enum Effect {
+    /** No row changed. */
+    NONE,
+    /** Rows were added, and none removed. */
+    APPEND,
+    /** Rows were removed, by dropping whole files or through deletion vectors, and none added. */
+    DELETE,
+    /** Rows were removed and others added, or rewritten. */
+    REWRITE
+  }
+}

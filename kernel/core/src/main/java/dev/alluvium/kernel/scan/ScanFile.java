@@ -1,0 +1,40 @@
+package dev.alluvium.kernel.scan;
+
+import java.util.List;
+
+/**
+ * A file or a part of one, to be read by {@link ScanSpec#read}. It shows what a scheduler needs.
+ */
+public interface ScanFile {
+  @SuppressWarnings("DoNotCallSuggester")
+  static ScanFile fromBytes(byte[] bytes) {
+    throw new UnsupportedOperationException();
+  }
+
+  /** Stable, and unique among all the files of a scan and of its change stream. */
+  String id();
+
+  long sizeInBytes();
+
+  /** When the file was written, in milliseconds since the epoch. Checkpoints do not change it. */
+  long modificationTime();
+
+  /** What the rows of this file are. */
+  Content content();
+
+  /** Parts of about this size that together hold each row once, in the file's order. */
+  List<ScanFile> split(long targetBytes);
+
+  /** A versioned form that every later release reads. */
+  byte[] toBytes();
+
+  /** The change types among a file's rows. */
+  enum Content {
+    /** Rows of a snapshot, or rows that a commit inserted. */
+    INSERTS,
+    /** Rows that a commit deleted. */
+    DELETES,
+    /** Rows of any {@link MetadataColumn#CHANGE_TYPE}. */
+    MIXED
+  }
+}

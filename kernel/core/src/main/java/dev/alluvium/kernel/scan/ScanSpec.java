@@ -1,0 +1,40 @@
+package dev.alluvium.kernel.scan;
+
+import dev.alluvium.kernel.data.Cursor;
+import dev.alluvium.kernel.engine.Engine;
+import dev.alluvium.kernel.engine.FileBatch;
+import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.types.StructType;
+
+/**
+ * All that a worker needs to read a scan's files. It is immutable, holds no engine and no secret,
+ * and pins the identity of the table and of each column.
+ */
+public interface ScanSpec {
+  @SuppressWarnings("DoNotCallSuggester")
+  static ScanSpec fromBytes(byte[] bytes) {
+    throw new UnsupportedOperationException();
+  }
+
+  Location location();
+
+  /** The {@code Metadata.id} of the table. */
+  String tableId();
+
+  /** The version that this was planned from. */
+  long version();
+
+  /** The requested columns, then the requested metadata columns. */
+  StructType schema();
+
+  /**
+   * Reads a file of the scan, or of a change stream on this spec. Rows that do not belong, deleted
+   * ones among them, are left out of each batch's selection; no batch is empty.
+   *
+   * @param fromRow 0, or to resume, {@code firstRow} plus the row number after the last one used
+   */
+  Cursor<FileBatch> read(Engine engine, ScanFile file, long fromRow);
+
+  /** A versioned form that every later release reads. */
+  byte[] toBytes();
+}

@@ -1,0 +1,10 @@
+package dev.alluvium.kernel.scan;
+
+import java.util.OptionalLong;
+
+/**
+ * The size of a scan.
+ *
+ * @param rows the exact number of live rows in those files; empty if a file has no statistics
+ */
+public record ScanTotals(long files, long bytes, OptionalLong rows) {}

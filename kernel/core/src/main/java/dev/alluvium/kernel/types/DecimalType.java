@@ -1,0 +1,29 @@
+package dev.alluvium.kernel.types;
+
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+
+/** Unscaled longs up to 18 digits; above that, big-endian two's-complement bytes of any length. */
+public record DecimalType(int precision, int scale) implements DeltaType {
+  public static final int MAX_PRECISION = 38;
+  private static final int MAX_LONG_PRECISION = 18;
+
+  public DecimalType {
+    if (precision < 1 || precision > MAX_PRECISION || scale < 0 || scale > precision) {
+      throw new DeltaException(
+          ErrorCode.INVALID_ARGUMENT,
+          "decimal(%s,%s) is not a type: the precision must be 1 to 38, and the scale 0 to the precision."
+              .formatted(precision, scale));
+    }
+  }
+
+  @Override
+  public Shape shape() {
+    return precision <= MAX_LONG_PRECISION ? Shape.LONGS : Shape.BYTES;
+  }
+
+  @Override
+  public String toString() {
+    return "decimal(" + precision + "," + scale + ")";
+  }
+}

@@ -1,0 +1,17 @@
+package dev.alluvium.kernel.write;
+
+import java.util.List;
+
+/** How a commit ended well. */
+public sealed interface CommitResult {
+  /**
+   * The commit is in the log.
+   *
+   * @param attempts 1, plus one for each lost race or unanswered try
+   * @param due the upkeep that this version calls for, in the order to perform it
+   */
+  record Committed(long version, int attempts, List<Upkeep> due) implements CommitResult {}
+
+  /** The table already had what {@link Transaction#once} named. */
+  record AlreadyApplied() implements CommitResult {}
+}

@@ -1,0 +1,35 @@
+package dev.alluvium.kernel.write;
+
+import dev.alluvium.kernel.types.StructType;
+import java.io.Serializable;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A table to create. It gets the lowest protocol that serves it.
+ *
+ * @param properties table properties, such as {@code delta.appendOnly}
+ */
+public record TableDefinition(
+    StructType schema, List<String> partitionColumns, Map<String, String> properties)
+    implements Serializable {
+  public TableDefinition {
+    partitionColumns = List.copyOf(partitionColumns);
+    properties = Map.copyOf(properties);
+  }
+
+  public static TableDefinition of(StructType schema) {
+    return new TableDefinition(schema, List.of(), Map.of());
+  }
+
+  public TableDefinition partitionedBy(String... columns) {
+    return new TableDefinition(schema, List.of(columns), properties);
+  }
+
+  public TableDefinition withProperty(String key, String value) {
+    Map<String, String> more = new HashMap<>(properties);
+    more.put(key, value);
+    return new TableDefinition(schema, partitionColumns, more);
+  }
+}

@@ -1,0 +1,35 @@
+package dev.alluvium.kernel.write;
+
+import dev.alluvium.kernel.engine.Engine;
+import dev.alluvium.kernel.types.StructType;
+import java.util.List;
+
+/**
+ * All that a worker needs to write data files. It is immutable, and holds no engine and no secret.
+ */
+public interface WriteSpec {
+  @SuppressWarnings("DoNotCallSuggester")
+  static WriteSpec fromBytes(byte[] bytes) {
+    throw new UnsupportedOperationException();
+  }
+
+  /** The table's columns. */
+  StructType schema();
+
+  List<String> partitionColumns();
+
+  /**
+   * Refuses input that {@link #open} would refuse, without touching storage.
+   *
+   * @param input some of the table's columns, in any order, each with exactly the table's type
+   *     apart from nullability. The others get their generated, default or identity value, else
+   *     null.
+   */
+  void check(StructType input);
+
+  /** Opens a writer of batches that have the input's columns, as in {@link #check}. */
+  DataWriter open(Engine engine, StructType input, WriterOptions options);
+
+  /** A versioned form that every later release reads. */
+  byte[] toBytes();
+}

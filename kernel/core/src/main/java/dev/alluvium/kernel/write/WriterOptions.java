@@ -1,0 +1,31 @@
+package dev.alluvium.kernel.write;
+
+import dev.alluvium.kernel.engine.ParquetOptions;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import java.io.Serializable;
+
+/**
+ * How a {@link DataWriter} makes files.
+ *
+ * @param targetFileBytes the size at which a file is closed
+ * @param maxFileRows the number of rows at which a file is closed
+ * @param bufferBytes the heap for all open files together
+ */
+public record WriterOptions(
+    ParquetOptions.Compression compression,
+    long targetFileBytes,
+    long maxFileRows,
+    long bufferBytes)
+    implements Serializable {
+  public static final WriterOptions DEFAULT =
+      new WriterOptions(ParquetOptions.Compression.SNAPPY, 128L << 20, Long.MAX_VALUE, 128L << 20);
+
+  public WriterOptions {
+    if (targetFileBytes < 1 || maxFileRows < 1 || bufferBytes < 1) {
+      throw new DeltaException(
+          ErrorCode.INVALID_ARGUMENT,
+          "The file size, the rows per file and the buffer size must be above zero.");
+    }
+  }
+}
