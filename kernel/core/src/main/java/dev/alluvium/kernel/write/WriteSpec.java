@@ -1,6 +1,7 @@
 package dev.alluvium.kernel.write;
 
 import dev.alluvium.kernel.engine.Engine;
+import dev.alluvium.kernel.internal.writer.TableWriteSpec;
 import dev.alluvium.kernel.types.StructType;
 import java.util.List;
 
@@ -8,9 +9,9 @@ import java.util.List;
  * All that a worker needs to write data files. It is immutable, and holds no engine and no secret.
  */
 public interface WriteSpec {
-  @SuppressWarnings("DoNotCallSuggester")
+  /** Reads what {@link #toBytes} wrote. */
   static WriteSpec fromBytes(byte[] bytes) {
-    throw new UnsupportedOperationException();
+    return TableWriteSpec.fromBytes(bytes);
   }
 
   /** The table's columns. */

@@ -1,12 +1,13 @@
 package dev.alluvium.kernel.write;
 
 import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.internal.writer.StagedFile;
 
 /** A durable data file that is not committed yet. Give it to {@link Transaction#add}. */
 public interface WrittenFile {
-  @SuppressWarnings("DoNotCallSuggester")
+  /** Reads what {@link #toBytes} wrote. */
   static WrittenFile fromBytes(byte[] bytes) {
-    throw new UnsupportedOperationException();
+    return StagedFile.fromBytes(bytes);
   }
 
   Location location();

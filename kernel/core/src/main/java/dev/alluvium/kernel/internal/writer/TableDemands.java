@@ -1,0 +1,180 @@
+package dev.alluvium.kernel.internal.writer;
+
+import static dev.alluvium.kernel.internal.writer.TableFingerprint.hash;
+
+import dev.alluvium.kernel.actions.Metadata;
+import dev.alluvium.kernel.actions.Protocol;
+import dev.alluvium.kernel.types.ArrayType;
+import dev.alluvium.kernel.types.DeltaType;
+import dev.alluvium.kernel.types.MapType;
+import dev.alluvium.kernel.types.StructField;
+import dev.alluvium.kernel.types.StructType;
+import java.lang.ref.SoftReference;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** All that one state of a table asks of a new data file, hashed as in a fingerprint. */
+final class TableDemands {
+  private static final long TOP_LEVEL = 0;
+  private static final String CONSTRAINT = "delta.constraints.";
+  // The identity high-water mark is left out: it moves with ordinary commits.
+  private static final List<String> COLUMN_RULES =
+      List.of(
+          "delta.invariants",
+          "delta.generationExpression",
+          "delta.identity.start",
+          "delta.identity.step",
+          "delta.identity.allowExplicitInsert");
+
+  /** A commit checks each of its files against one state, which is thus hashed only once. */
+  private static volatile SoftReference<@Nullable TableDemands> latest = new SoftReference<>(null);
+
+  private final Protocol protocol;
+  private final Metadata metadata;
+  private final String mappingMode;
+  private final long layout;
+  private final List<Column> columns = new ArrayList<>();
+  private final Map<Long, String> rules = new TreeMap<>();
+  private final TableFingerprint fingerprint;
+
+  private record Column(ColumnPrint print, long parent, String path, DeltaType type) {}
+
+  private TableDemands(Protocol protocol, Metadata metadata) {
+    this.protocol = protocol;
+    this.metadata = metadata;
+    this.mappingMode =
+        metadata
+            .properties()
+            .getOrDefault("delta.columnMapping.mode", "none")
+            .toLowerCase(Locale.ROOT);
+    List<Object> layoutParts = new ArrayList<>(List.of(mappingMode));
+    for (String name : metadata.partitionColumns()) {
+      layoutParts.add(metadata.schema().find(name).map(this::storedName).orElse(name));
+    }
+    this.layout = hash(layoutParts.toArray());
+    addFields(metadata.schema(), TOP_LEVEL, "");
+    metadata
+        .properties()
+        .forEach(
+            (key, value) -> {
+              if (key.toLowerCase(Locale.ROOT).startsWith(CONSTRAINT)) {
+                rules.put(
+                    hash(CONSTRAINT, value),
+                    "the constraint " + key.substring(CONSTRAINT.length()));
+              }
+            });
+    this.fingerprint =
+        TableFingerprint.of(
+            metadata.id(), layout, columns.stream().map(Column::print).toList(), rules.keySet());
+  }
+
+  static TableDemands of(Protocol protocol, Metadata metadata) {
+    TableDemands known = latest.get();
+    if (known == null || !known.metadata.equals(metadata) || !known.protocol.equals(protocol)) {
+      known = new TableDemands(protocol, metadata);
+      latest = new SoftReference<>(known);
+    }
+    return known;
+  }
+
+  TableFingerprint fingerprint() {
+    return fingerprint;
+  }
+
+  /** The first demand that a file does not meet, given the parts of its fingerprint. */
+  Optional<String> unmetBy(long fileLayout, Map<Long, ColumnPrint> written, Set<Long> checked) {
+    if (fileLayout != layout) {
+      return Optional.of("the table's partition columns or its column mapping mode changed");
+    }
+    Map<Long, ColumnPrint> dropped = new HashMap<>(written);
+    columns.forEach(column -> dropped.remove(column.print().identity()));
+    if (!dropped.isEmpty() && mappingMode.equals("none")) {
+      return Optional.of("one of its columns was removed or renamed");
+    }
+    Set<Integer> droppedNames =
+        dropped.values().stream().map(ColumnPrint::name).collect(Collectors.toSet());
+    for (Column column : columns) {
+      ColumnPrint stored = written.get(column.print().identity());
+      String change =
+          stored == null ? absent(column, written, droppedNames) : changed(column, stored);
+      if (change != null) {
+        return Optional.of("the column " + column.path() + " " + change);
+      }
+    }
+    return rules.entrySet().stream()
+        .filter(rule -> !checked.contains(rule.getKey()))
+        .map(rule -> rule.getValue() + " was added or changed")
+        .findFirst();
+  }
+
+  private static @Nullable String absent(
+      Column column, Map<Long, ColumnPrint> written, Set<Integer> droppedNames) {
+    if (droppedNames.contains(column.print().name())) {
+      return "was dropped and added again";
+    }
+    ColumnPrint parent = written.get(column.parent());
+    boolean parentHasValues = column.parent() == TOP_LEVEL || (parent != null && !parent.isVoid());
+    return parentHasValues && !column.print().nullable() ? "was added as NOT NULL" : null;
+  }
+
+  private @Nullable String changed(Column column, ColumnPrint stored) {
+    if (stored.nullable() && !column.print().nullable()) {
+      return "became NOT NULL";
+    }
+    boolean readersWiden =
+        protocol.readerFeatures().contains("typeWidening")
+            || protocol.readerFeatures().contains("typeWidening-preview");
+    boolean readable =
+        stored.type() == column.print().type()
+            || stored.isVoid()
+            || (readersWiden && stored.widensTo(column.type()));
+    return readable ? null : "changed its type to " + column.type();
+  }
+
+  private void addFields(StructType struct, long parent, String prefix) {
+    for (StructField field : struct.fields()) {
+      String path = prefix + field.name();
+      long identity =
+          add(parent, storedName(field), field.name(), path, field.type(), field.nullable());
+      for (String key : COLUMN_RULES) {
+        Object value = field.metadata().get(key);
+        if (value != null) {
+          rules.put(hash(identity, key, value), key + " of the column " + path);
+        }
+      }
+    }
+  }
+
+  private long add(
+      long parent, String storedName, String name, String path, DeltaType type, boolean nullable) {
+    long identity = hash(parent, storedName);
+    int nameHash = (int) hash(parent, name.toLowerCase(Locale.ROOT));
+    ColumnPrint print = new ColumnPrint(identity, nameHash, ColumnPrint.codeOf(type), nullable);
+    columns.add(new Column(print, parent, path, type));
+    if (type instanceof StructType struct) {
+      addFields(struct, identity, path + ".");
+    } else if (type instanceof ArrayType array) {
+      add(identity, "element", "element", path + ".element", array.element(), array.containsNull());
+    } else if (type instanceof MapType map) {
+      add(identity, "key", "key", path + ".key", map.key(), false);
+      add(identity, "value", "value", path + ".value", map.value(), map.valueContainsNull());
+    }
+    return identity;
+  }
+
+  private String storedName(StructField field) {
+    return mappingMode.equals("none")
+        ? field.name()
+        : field.metadata().get("delta.columnMapping.physicalName")
+            + "#"
+            + field.metadata().get("delta.columnMapping.id");
+  }
+}

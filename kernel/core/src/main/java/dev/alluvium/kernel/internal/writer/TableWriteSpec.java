@@ -1,0 +1,95 @@
+package dev.alluvium.kernel.internal.writer;
+
+import dev.alluvium.kernel.actions.Metadata;
+import dev.alluvium.kernel.actions.Protocol;
+import dev.alluvium.kernel.engine.Engine;
+import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.internal.codec.TagReader;
+import dev.alluvium.kernel.internal.codec.TagWriter;
+import dev.alluvium.kernel.types.StructType;
+import dev.alluvium.kernel.write.DataWriter;
+import dev.alluvium.kernel.write.WriteSpec;
+import dev.alluvium.kernel.write.WriterOptions;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The table state that workers write files for. */
+public record TableWriteSpec(Location root, Protocol protocol, Metadata metadata)
+    implements WriteSpec {
+  private static final int VERSION = 1;
+  private static final int ROOT = 1;
+  private static final int READER_VERSION = 2;
+  private static final int WRITER_VERSION = 3;
+  private static final int READER_FEATURES = 4;
+  private static final int WRITER_FEATURES = 5;
+  private static final int TABLE_ID = 6;
+  private static final int FORMAT = 7;
+  private static final int SCHEMA = 8;
+  private static final int PARTITION_COLUMNS = 9;
+  private static final int PROPERTIES = 10;
+
+  /** The table's name, description and time of creation are not stored: no worker needs them. */
+  public static TableWriteSpec fromBytes(byte[] bytes) {
+    TagReader in = new TagReader("write spec", bytes, VERSION, PROPERTIES);
+    Map<String, String> properties = new HashMap<>();
+    in.map(PROPERTIES).forEach((key, value) -> properties.put(key, value == null ? "" : value));
+    return new TableWriteSpec(
+        Location.of("file:/").resolve(in.string(ROOT)),
+        new Protocol(
+            (int) in.number(READER_VERSION),
+            (int) in.number(WRITER_VERSION),
+            Set.copyOf(in.strings(READER_FEATURES)),
+            Set.copyOf(in.strings(WRITER_FEATURES))),
+        new Metadata(
+            in.string(TABLE_ID),
+            null,
+            null,
+            in.string(FORMAT),
+            StructType.fromJson(in.string(SCHEMA)),
+            in.strings(PARTITION_COLUMNS),
+            properties,
+            null));
+  }
+
+  @Override
+  public byte[] toBytes() {
+    return new TagWriter(VERSION)
+        .string(ROOT, root.toUri())
+        .number(READER_VERSION, (long) protocol.minReaderVersion())
+        .number(WRITER_VERSION, (long) protocol.minWriterVersion())
+        .strings(READER_FEATURES, protocol.readerFeatures())
+        .strings(WRITER_FEATURES, protocol.writerFeatures())
+        .string(TABLE_ID, metadata.id())
+        .string(FORMAT, metadata.format())
+        .string(SCHEMA, metadata.schema().toJson())
+        .strings(PARTITION_COLUMNS, metadata.partitionColumns())
+        .map(PROPERTIES, metadata.properties())
+        .toBytes();
+  }
+
+  @Override
+  public StructType schema() {
+    return metadata.schema();
+  }
+
+  @Override
+  public List<String> partitionColumns() {
+    return metadata.partitionColumns();
+  }
+
+  @Override
+  public void check(StructType input) {
+    throw new DeltaException(ErrorCode.UNSUPPORTED_FEATURE, "Data files cannot be written yet.")
+        .inTable(root);
+  }
+
+  @Override
+  public DataWriter open(Engine engine, StructType input, WriterOptions options) {
+    throw new DeltaException(ErrorCode.UNSUPPORTED_FEATURE, "Data files cannot be written yet.")
+        .inTable(root);
+  }
+}
