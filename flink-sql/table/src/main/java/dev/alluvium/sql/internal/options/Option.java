@@ -1,0 +1,83 @@
+package dev.alluvium.sql.internal.options;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * One option, with all of its spellings. It has no default: the builders of the source and the sink
+ * hold those.
+ *
+ * <p>A parser refuses a value with an {@link IllegalArgumentException} whose message says what to
+ * do instead. {@link Parsers} has the common ones.
+ */
+public final class Option<T> {
+  private final String key;
+  private final Function<String, T> parser;
+  private final Map<String, Function<String, Optional<T>>> spellings;
+
+  private Option(
+      String key,
+      Function<String, T> parser,
+      Map<String, Function<String, Optional<T>>> spellings) {
+    this.key = key;
+    this.parser = parser;
+    this.spellings = spellings;
+  }
+
+  public static <T> Option<T> of(String key, Function<String, T> parser) {
+    return new Option<>(key, parser, Map.of()).also(key);
+  }
+
+  /** An option that is known, and refused whatever its value. */
+  public static Option<String> unsupported(String key, String wayOut) {
+    return of(
+        key,
+        value -> {
+          throw new IllegalArgumentException("It is not supported yet. " + wayOut);
+        });
+  }
+
+  /** Adds spellings that take the same values. */
+  public Option<T> also(String... aliases) {
+    Option<T> option = this;
+    for (String alias : aliases) {
+      option = option.also(alias, parser);
+    }
+    return option;
+  }
+
+  /** Adds a spelling that has values of its own. */
+  public Option<T> also(String alias, Function<String, T> aliasParser) {
+    return with(alias, value -> Optional.of(aliasParser.apply(value)));
+  }
+
+  /** Adds a spelling whose {@code true} means the given value, and whose {@code false} nothing. */
+  public Option<T> alsoFlag(String alias, T whenTrue) {
+    return with(alias, value -> Parsers.flag(value) ? Optional.of(whenTrue) : Optional.empty());
+  }
+
+  /** The main spelling. */
+  public String key() {
+    return key;
+  }
+
+  /** Every spelling, the main one first. */
+  public List<String> spellings() {
+    return List.copyOf(spellings.keySet());
+  }
+
+  Optional<T> parse(String spelling, String value) {
+    return requireNonNull(spellings.get(spelling)).apply(value);
+  }
+
+  private Option<T> with(String alias, Function<String, Optional<T>> aliasParser) {
+    Map<String, Function<String, Optional<T>>> more = new LinkedHashMap<>(spellings);
+    more.put(alias, aliasParser);
+    return new Option<>(key, parser, more);
+  }
+}

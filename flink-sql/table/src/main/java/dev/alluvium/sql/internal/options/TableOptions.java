@@ -1,0 +1,184 @@
+package dev.alluvium.sql.internal.options;
+
+import dev.alluvium.kernel.engine.Location;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.factories.FactoryUtil;
+
+/** The options of one table, from its DDL and its hints together. Keys ignore case. */
+public final class TableOptions {
+  private static final Option<Location> PATH =
+      Option.of("table-path", (String path) -> Location.of(path)).also("table_path", "path");
+  private static final Option<List<String>> PARTITIONS = Option.of("partitions", Parsers::names);
+
+  private static final String PROPERTY_PREFIX = "delta.";
+  private static final List<String> OBJECT_STORE_PREFIXES =
+      List.of("s3.", "azure.", "gcs.", "fs.s3a.", "fs.azure.", "fs.gs.");
+  private static final List<String> READ_BY_FLINK =
+      List.of(
+          FactoryUtil.CONNECTOR.key(),
+          FactoryUtil.PROPERTY_VERSION.key(),
+          FactoryUtil.WATERMARK_EMIT_STRATEGY.key(),
+          FactoryUtil.WATERMARK_ALIGNMENT_GROUP.key(),
+          FactoryUtil.WATERMARK_ALIGNMENT_MAX_DRIFT.key(),
+          FactoryUtil.WATERMARK_ALIGNMENT_UPDATE_INTERVAL.key(),
+          FactoryUtil.SOURCE_IDLE_TIMEOUT.key());
+
+  private final Map<String, String> given;
+  private final List<String> partitionedBy;
+  private final Location location;
+
+  private TableOptions(Map<String, String> given, List<String> partitionedBy, Location location) {
+    this.given = given;
+    this.partitionedBy = partitionedBy;
+    this.location = location;
+  }
+
+  /**
+   * Checks every key and every value.
+   *
+   * @param partitionedBy the columns of the DDL's {@code PARTITIONED BY}
+   * @param known the options of the source and the sink, since one DDL serves both
+   */
+  public static TableOptions of(
+      Map<String, String> options, List<String> partitionedBy, List<Option<?>> known) {
+    Map<String, String> given = new TreeMap<>(options);
+    TableOptions table = new TableOptions(given, partitionedBy, locationIn(given));
+    table.checkKeys(known);
+    for (Option<?> option : known) {
+      table.check(option);
+    }
+    return table;
+  }
+
+  public Location location() {
+    return location;
+  }
+
+  /** The option's value, under whichever spelling it was given. */
+  public <T> Optional<T> get(Option<T> option) {
+    return read(given, option, this::error);
+  }
+
+  /** The spelling that the user typed, for messages. The main one if the option is not given. */
+  public String spellingOf(Option<?> option) {
+    return given.keySet().stream()
+        .filter(key -> option.spellings().stream().anyMatch(key::equalsIgnoreCase))
+        .findFirst()
+        .orElse(option.key());
+  }
+
+  /** The {@code delta.*} table properties. */
+  public Map<String, String> properties() {
+    Map<String, String> properties = new TreeMap<>(given);
+    properties.keySet().removeIf(key -> !startsWith(key, PROPERTY_PREFIX));
+    return properties;
+  }
+
+  /** From {@code PARTITIONED BY} or {@code partitions}. Empty if the DDL declares none. */
+  public List<String> partitionColumns() {
+    List<String> option = get(PARTITIONS).orElse(partitionedBy);
+    if (partitionedBy.isEmpty()) {
+      return option;
+    }
+    if (!String.join(",", option).equalsIgnoreCase(String.join(",", partitionedBy))) {
+      throw error(
+          "PARTITIONED BY names %s, but option 'partitions' names %s. Keep one of them."
+              .formatted(partitionedBy, option));
+    }
+    return partitionedBy;
+  }
+
+  /** An error that names the table. The detail gives the cause and the way out. */
+  public ValidationException error(String detail) {
+    return new ValidationException("Delta table " + location + ": " + detail);
+  }
+
+  private <T> void check(Option<T> option) {
+    Optional<T> unused = get(option);
+  }
+
+  private void checkKeys(List<Option<?>> known) {
+    List<String> names = new ArrayList<>(PATH.spellings());
+    names.addAll(PARTITIONS.spellings());
+    known.forEach(option -> names.addAll(option.spellings()));
+    for (String key : given.keySet()) {
+      if (startsWith(key, PROPERTY_PREFIX)
+          || READ_BY_FLINK.contains(key)
+          || names.stream().anyMatch(key::equalsIgnoreCase)) {
+        continue;
+      }
+      if (OBJECT_STORE_PREFIXES.stream().anyMatch(prefix -> startsWith(key, prefix))) {
+        throw error(
+            "Option '%s' is for an object store, and those are not supported yet.".formatted(key)
+                + " Remove it, and use a table on a local or mounted disk.");
+      }
+      names.addAll(READ_BY_FLINK);
+      throw error(
+          "Unknown option '%s'. %sThe options are 'table-path', 'partitions', 'delta.*', %s."
+              .formatted(key, NearestName.suggestion(key, names), quoted(known)));
+    }
+  }
+
+  private static String quoted(List<Option<?>> options) {
+    return options.stream().map(o -> "'" + o.key() + "'").collect(Collectors.joining(", "));
+  }
+
+  private static Location locationIn(Map<String, String> given) {
+    Optional<Location> location = read(given, PATH, ValidationException::new);
+    if (location.isPresent()) {
+      return location.get();
+    }
+    String misspelt =
+        given.keySet().stream()
+            .filter(key -> !NearestName.suggestion(key, PATH.spellings()).isEmpty())
+            .findFirst()
+            .map(key -> " Is '" + key + "' a misspelling of it?")
+            .orElse("");
+    throw new ValidationException(
+        "A Delta table needs the option 'table-path': a URI or a local path." + misspelt);
+  }
+
+  private static <T> Optional<T> read(
+      Map<String, String> given, Option<T> option, Function<String, ValidationException> error) {
+    Optional<T> found = Optional.empty();
+    String foundAs = "";
+    for (String spelling : option.spellings()) {
+      for (Map.Entry<String, String> entry : given.entrySet()) {
+        if (!entry.getKey().equalsIgnoreCase(spelling)) {
+          continue;
+        }
+        String typed = "'" + entry.getKey() + "' = '" + entry.getValue() + "'";
+        Optional<T> value;
+        try {
+          value = option.parse(spelling, entry.getValue());
+        } catch (IllegalArgumentException e) {
+          throw error.apply("Cannot use option " + typed + ". " + e.getMessage());
+        }
+        if (value.isEmpty()) {
+          continue;
+        }
+        if (found.isPresent() && !found.equals(value)) {
+          // Flink merges hints into the DDL's options by key, so which one came last is unknown.
+          throw error.apply(
+              "Options %s and %s both set '%s', and they differ. Keep one of them."
+                      .formatted(foundAs, typed, option.key())
+                  + " A hint replaces an option of the DDL only if it uses the same spelling.");
+        }
+        found = value;
+        foundAs = typed;
+      }
+    }
+    return found;
+  }
+
+  private static boolean startsWith(String key, String prefix) {
+    return key.regionMatches(true, 0, prefix, 0, prefix.length());
+  }
+}

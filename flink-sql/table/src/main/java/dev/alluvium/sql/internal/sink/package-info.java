@@ -1,0 +1,5 @@
+/** Writing a Delta table in Flink SQL. */
+@NullMarked
+package dev.alluvium.sql.internal.sink;
+
+import org.jspecify.annotations.NullMarked;

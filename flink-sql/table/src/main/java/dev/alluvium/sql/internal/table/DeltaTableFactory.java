@@ -1,0 +1,67 @@
+package dev.alluvium.sql.internal.table;
+
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.sql.internal.options.Option;
+import dev.alluvium.sql.internal.options.TableOptions;
+import dev.alluvium.sql.internal.sink.SinkOptions;
+import dev.alluvium.sql.internal.source.SourceOptions;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.factories.DynamicTableSinkFactory;
+import org.apache.flink.table.factories.DynamicTableSourceFactory;
+
+/** Serves {@code 'connector' = 'delta'}. */
+public final class DeltaTableFactory implements DynamicTableSourceFactory, DynamicTableSinkFactory {
+  private static final List<Option<?>> OPTIONS =
+      Stream.concat(SourceOptions.ALL.stream(), SinkOptions.ALL.stream()).toList();
+
+  @Override
+  public String factoryIdentifier() {
+    return "delta";
+  }
+
+  @Override
+  public DynamicTableSource createDynamicTableSource(Context context) {
+    return create(
+        context,
+        options -> {
+          throw options.error("Reading is not supported yet.");
+        });
+  }
+
+  /** Empty, since Flink's options cannot describe our spellings; {@link TableOptions} checks. */
+  @Override
+  public Set<ConfigOption<?>> requiredOptions() {
+    return Set.of();
+  }
+
+  @Override
+  public Set<ConfigOption<?>> optionalOptions() {
+    return Set.of();
+  }
+
+  @Override
+  public DynamicTableSink createDynamicTableSink(Context context) {
+    return create(
+        context,
+        options -> {
+          throw options.error("Writing is not supported yet.");
+        });
+  }
+
+  private static <T> T create(Context context, Function<TableOptions, T> sourceOrSink) {
+    ResolvedCatalogTable table = context.getCatalogTable();
+    TableOptions options = TableOptions.of(table.getOptions(), table.getPartitionKeys(), OPTIONS);
+    try {
+      return sourceOrSink.apply(options);
+    } catch (DeltaException e) {
+      throw e.inTable(options.location());
+    }
+  }
+}
