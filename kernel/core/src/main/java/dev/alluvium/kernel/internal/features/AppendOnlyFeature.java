@@ -1,0 +1,40 @@
+package dev.alluvium.kernel.internal.features;
+
+import dev.alluvium.kernel.actions.Metadata;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+
+/** No commit removes a row. */
+final class AppendOnlyFeature implements FeatureRules {
+  private static final TableProperty<Boolean> ENABLED =
+      TableProperty.flag("delta.appendOnly", false);
+
+  static final TableFeature FEATURE =
+      TableFeature.forWriters("appendOnly")
+          .impliedByWriter(2)
+          .withProperties(ENABLED)
+          .withRules(new AppendOnlyFeature())
+          .noting("Overwrites and deletes are refused while the property is true.");
+
+  @Override
+  public boolean wantedBy(Metadata metadata) {
+    return ENABLED.get(metadata);
+  }
+
+  @Override
+  public void check(Metadata metadata, Access access) {
+    if (access == Access.REMOVE && inUse(metadata)) {
+      throw new DeltaException(
+          ErrorCode.CONSTRAINT_VIOLATED,
+          "The table is append-only, so no row may be removed or overwritten. Append instead, or"
+              + " set 'delta.appendOnly' to false.");
+    }
+  }
+
+  @Override
+  public void stamp(CommitDraft draft) {
+    if (draft.removesRows()) {
+      check(draft.metadata(), Access.REMOVE);
+    }
+  }
+}

@@ -1,0 +1,39 @@
+package dev.alluvium.kernel.internal.features;
+
+import dev.alluvium.kernel.actions.Metadata;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Each commit tells which rows it changed. */
+final class ChangeDataFeedFeature implements FeatureRules {
+  static final TableFeature FEATURE =
+      TableFeature.forWriters(TableFeatures.CHANGE_DATA_FEED)
+          .impliedByWriter(4)
+          .withProperties(TableProperty.CHANGE_DATA_FEED)
+          .withRules(new ChangeDataFeedFeature())
+          .noting("Change files are written by commits that copy rows.");
+
+  private static final List<String> RESERVED =
+      List.of("_change_type", "_commit_version", "_commit_timestamp");
+
+  @Override
+  public boolean wantedBy(Metadata metadata) {
+    return TableProperty.CHANGE_DATA_FEED.get(metadata);
+  }
+
+  @Override
+  public Metadata prepare(@Nullable Metadata before, Metadata after) {
+    for (String name : RESERVED) {
+      if (inUse(after) && after.schema().indexOf(name) >= 0) {
+        throw new DeltaException(
+            ErrorCode.INVALID_ARGUMENT,
+            "The change data feed needs the column name '%s' for itself. Rename the column, or"
+                    .formatted(name)
+                + " leave 'delta.enableChangeDataFeed' off.");
+      }
+    }
+    return after;
+  }
+}

@@ -1,0 +1,74 @@
+package dev.alluvium.kernel.internal.features;
+
+import dev.alluvium.kernel.actions.Metadata;
+import dev.alluvium.kernel.types.StructType;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** Each field has an id and a physical name that outlive its name. */
+final class ColumnMappingFeature implements FeatureRules {
+  private static final String NONE = "none";
+  private static final String FIELD_PREFIX = "delta.columnMapping.";
+  private static final String ID = FIELD_PREFIX + "id";
+  private static final String PHYSICAL_NAME = FIELD_PREFIX + "physicalName";
+  private static final TableProperty<String> MODE =
+      TableProperty.choice("delta.columnMapping.mode", NONE, "name", "id");
+  private static final TableProperty<Long> MAX_ID =
+      TableProperty.managedNumber("delta.columnMapping.maxColumnId");
+
+  static final TableFeature FEATURE =
+      TableFeature.forReadersAndWriters(TableFeatures.COLUMN_MAPPING)
+          .impliedByWriter(5)
+          .withProperties(MODE, MAX_ID)
+          .withRules(new ColumnMappingFeature())
+          .noting("An existing table can move from `none` to `name`, and in no other way.");
+
+  @Override
+  public boolean wantedBy(Metadata metadata) {
+    return !MODE.get(metadata).equals(NONE);
+  }
+
+  @Override
+  public Metadata prepare(@Nullable Metadata before, Metadata after) {
+    String to = MODE.get(after);
+    String from = before == null ? to : MODE.get(before);
+    boolean switchingOn = from.equals(NONE) && to.equals("name");
+    if (!from.equals(to) && !switchingOn) {
+      throw TableFeatures.unsupported(
+          ("The property '%s' cannot change from '%s' to '%s', since the data files would have to"
+                  + " be rewritten. Copy the rows into a new table instead.")
+              .formatted(MODE.key(), from, to));
+    }
+    if (to.equals(NONE)) {
+      return after;
+    }
+    StructType schema =
+        switchingOn
+            ? SchemaWalk.withoutMetadata(after.schema(), key -> key.startsWith(FIELD_PREFIX))
+            : after.schema();
+    long[] lastId = {Math.max(MAX_ID.get(after), highestId(schema))};
+    StructType mapped =
+        SchemaWalk.rewrite(
+            schema,
+            field ->
+                field.metadata().containsKey(ID)
+                    ? field
+                    : field
+                        .withMetadata(ID, ++lastId[0])
+                        .withMetadata(
+                            PHYSICAL_NAME,
+                            switchingOn ? field.name() : "col-" + UUID.randomUUID()));
+    Map<String, String> properties = new HashMap<>(after.properties());
+    properties.put(MAX_ID.key(), Long.toString(lastId[0]));
+    return after.withSchema(mapped).withProperties(properties);
+  }
+
+  private static long highestId(StructType schema) {
+    return SchemaWalk.fields(schema)
+        .mapToLong(field -> field.metadata().get(ID) instanceof Long id ? id : 0)
+        .max()
+        .orElse(0);
+  }
+}

@@ -1,0 +1,45 @@
+package dev.alluvium.kernel.internal.features;
+
+import dev.alluvium.kernel.actions.Metadata;
+import dev.alluvium.kernel.internal.actions.AddFile;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** One attempt at a commit, as the rules of features see it and complete it. */
+public interface CommitDraft {
+  /** The version that this attempt would become. */
+  long version();
+
+  /** The writer's clock, in milliseconds since the epoch. */
+  long time();
+
+  /** The metadata as the commit leaves it. */
+  Metadata metadata();
+
+  /** Whether the feature was supported and in use in the version before. */
+  boolean wasActive(String feature);
+
+  /** When the version before was committed; 0 for a new table. */
+  long previousTimestamp();
+
+  /** A domain's configuration in the version before. */
+  Optional<String> previousDomain(String domain);
+
+  boolean removesRows();
+
+  /** Whether rows of the table are copied into new files. */
+  boolean copiesRows();
+
+  /** Whether any file of the version before passes the test. It reads the whole log. */
+  boolean anyPreviousFile(Predicate<AddFile> test);
+
+  /** Gives the rows of the new files consecutive ids, and returns the first id left unused. */
+  long numberNewRows(long firstRowId);
+
+  void setProperty(String key, String value);
+
+  void setDomain(String domain, String configuration);
+
+  /** Sets a field of {@code commitInfo} to a JSON value. */
+  void setInfo(String key, Object value);
+}

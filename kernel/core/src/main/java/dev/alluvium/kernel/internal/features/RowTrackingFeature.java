@@ -1,0 +1,87 @@
+package dev.alluvium.kernel.internal.features;
+
+import dev.alluvium.kernel.actions.Metadata;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.internal.codec.JsonValues;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Each row has an id. Ids are handed out as soon as the feature is supported, even while it is off.
+ */
+final class RowTrackingFeature implements FeatureRules {
+  private static final String DOMAIN = "delta.rowTracking";
+  private static final String HIGH_WATER_MARK = "rowIdHighWaterMark";
+  private static final TableProperty<Boolean> SUSPENDED =
+      TableProperty.flag("delta.rowTrackingSuspended", false);
+  private static final TableProperty<String> ID_COLUMN =
+      TableProperty.text("delta.rowTracking.materializedRowIdColumnName").managed();
+  private static final TableProperty<String> VERSION_COLUMN =
+      TableProperty.text("delta.rowTracking.materializedRowCommitVersionColumnName").managed();
+
+  static final TableFeature FEATURE =
+      TableFeature.forWriters(TableFeatures.ROW_TRACKING)
+          .requiring(TableFeatures.DOMAIN_METADATA)
+          .withProperties(TableProperty.ROW_TRACKING, SUSPENDED, ID_COLUMN, VERSION_COLUMN)
+          .withRules(new RowTrackingFeature())
+          .noting("Can be switched on only while every file has row ids. Copied rows get new ids.");
+
+  @Override
+  public boolean wantedBy(Metadata metadata) {
+    return TableProperty.ROW_TRACKING.get(metadata);
+  }
+
+  @Override
+  public Metadata prepare(@Nullable Metadata before, Metadata after) {
+    if (!inUse(after)) {
+      return after;
+    }
+    if (SUSPENDED.get(after)) {
+      throw new DeltaException(
+          ErrorCode.INVALID_ARGUMENT,
+          "Row tracking cannot be both on and suspended. Unset '%s' or '%s'."
+              .formatted(TableProperty.ROW_TRACKING.key(), SUSPENDED.key()));
+    }
+    Map<String, String> properties = new HashMap<>(after.properties());
+    properties.putIfAbsent(ID_COLUMN.key(), "_row-id-col-" + UUID.randomUUID());
+    properties.putIfAbsent(VERSION_COLUMN.key(), "_row-commit-version-col-" + UUID.randomUUID());
+    return after.withProperties(properties);
+  }
+
+  @Override
+  public void stamp(CommitDraft draft) {
+    if (SUSPENDED.get(draft.metadata())) {
+      return;
+    }
+    if (inUse(draft.metadata())) {
+      if (!draft.wasActive(TableFeatures.ROW_TRACKING)
+          && draft.anyPreviousFile(file -> file.baseRowId() == null)) {
+        throw TableFeatures.unsupported(
+            "Row tracking cannot be switched on, because some files have no row ids and Alluvium"
+                + " cannot add them. Set 'delta.enableRowTracking' with Spark, which can.");
+      }
+      draft.setInfo(
+          "tags", Map.of("delta.rowTracking.preserved", Boolean.toString(!draft.copiesRows())));
+    }
+    long first =
+        draft.previousDomain(DOMAIN).map(RowTrackingFeature::highWaterMark).orElse(-1L) + 1;
+    long unused = draft.numberNewRows(first);
+    if (unused > first) {
+      draft.setDomain(DOMAIN, JsonValues.print(Map.of(HIGH_WATER_MARK, unused - 1)));
+    }
+  }
+
+  private static long highWaterMark(String configuration) {
+    if (JsonValues.parse(configuration) instanceof Map<?, ?> fields
+        && fields.get(HIGH_WATER_MARK) instanceof Long mark) {
+      return mark;
+    }
+    throw new DeltaException(
+        ErrorCode.CORRUPT_TABLE,
+        "The domain '%s' has no %s, so new row ids might not be unique. Repair the domain."
+            .formatted(DOMAIN, HIGH_WATER_MARK));
+  }
+}
