@@ -1,0 +1,31 @@
+package dev.alluvium.flink.internal;
+
+import dev.alluvium.engine.DefaultEngine;
+import dev.alluvium.kernel.DeltaTable;
+import dev.alluvium.kernel.engine.Engine;
+import dev.alluvium.kernel.engine.Location;
+import java.io.Serializable;
+import java.util.Map;
+
+/**
+ * What a task needs to reach a table. It travels in the job graph. Its options may hold secrets, so
+ * it must never go into state.
+ */
+public record TableAccess(Location location, Map<String, String> storageOptions)
+    implements Serializable {
+  public TableAccess {
+    storageOptions = Map.copyOf(storageOptions);
+  }
+
+  /** Starts an engine for the table. It touches no storage. */
+  public OpenTable open() {
+    Engine engine = DefaultEngine.create(storageOptions);
+    return new OpenTable(engine, DeltaTable.at(engine, location));
+  }
+
+  /** The location, without the options. */
+  @Override
+  public String toString() {
+    return location.toString();
+  }
+}

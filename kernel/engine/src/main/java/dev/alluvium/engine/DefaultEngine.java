@@ -1,0 +1,69 @@
+package dev.alluvium.engine;
+
+import dev.alluvium.engine.internal.filter.ColumnEvaluator;
+import dev.alluvium.engine.internal.json.StreamingJson;
+import dev.alluvium.engine.internal.storage.RoutingStorage;
+import dev.alluvium.kernel.engine.Engine;
+import dev.alluvium.kernel.engine.Evaluator;
+import dev.alluvium.kernel.engine.JsonHandler;
+import dev.alluvium.kernel.engine.ParquetHandler;
+import dev.alluvium.kernel.engine.Storage;
+import dev.alluvium.parquet.ColumnarParquet;
+import java.util.Map;
+
+/** The engine that Alluvium ships. It needs no Hadoop. */
+public final class DefaultEngine implements Engine {
+  private final Storage storage;
+  private final JsonHandler json;
+  private final ParquetHandler parquet;
+  private final Evaluator evaluator = new ColumnEvaluator();
+  private final Runnable release;
+
+  private DefaultEngine(Storage storage, Runnable release) {
+    this.storage = storage;
+    this.json = new StreamingJson(storage);
+    this.parquet = new ColumnarParquet(storage);
+    this.release = release;
+  }
+
+  /** An engine for local disk, and for every store that has a {@link StorageProvider}. */
+  public static Engine create() {
+    return create(Map.of());
+  }
+
+  /** As {@link #create()}, with options for the providers. */
+  public static Engine create(Map<String, String> storageOptions) {
+    RoutingStorage stores = new RoutingStorage(storageOptions);
+    return new DefaultEngine(stores, stores::close);
+  }
+
+  /** An engine that sends every location to this storage. The caller still owns the storage. */
+  public static Engine on(Storage storage) {
+    return new DefaultEngine(storage, () -> {});
+  }
+
+  @Override
+  public Storage storage() {
+    return storage;
+  }
+
+  @Override
+  public JsonHandler json() {
+    return json;
+  }
+
+  @Override
+  public ParquetHandler parquet() {
+    return parquet;
+  }
+
+  @Override
+  public Evaluator evaluator() {
+    return evaluator;
+  }
+
+  @Override
+  public void close() {
+    release.run();
+  }
+}

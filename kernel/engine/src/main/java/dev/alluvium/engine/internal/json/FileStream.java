@@ -1,0 +1,96 @@
+package dev.alluvium.engine.internal.json;
+
+import dev.alluvium.kernel.engine.FileInfo;
+import dev.alluvium.kernel.engine.RangeReader;
+import dev.alluvium.kernel.engine.Storage;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+
+/**
+ * A stored file as a stream. It fails with a {@link DeltaException}, so that any checked exception
+ * from a parser is about the text.
+ */
+final class FileStream extends InputStream {
+  private static final int MAX_FETCH = 1 << 20;
+
+  private final FileInfo file;
+  private final RangeReader reader;
+  private final byte[] buffer;
+  private long position;
+  private int next;
+  private int end;
+  private boolean closed;
+
+  private FileStream(FileInfo file, RangeReader reader) {
+    this.file = file;
+    this.reader = reader;
+    this.buffer = new byte[(int) Math.min(file.size(), MAX_FETCH)];
+  }
+
+  static FileStream open(Storage storage, FileInfo file) {
+    try {
+      return new FileStream(file, storage.open(file.location(), file.size()));
+    } catch (IOException e) {
+      throw DeltaException.ofIo("read " + file.location(), e);
+    }
+  }
+
+  /** The number of bytes handed out so far. */
+  long position() {
+    return position;
+  }
+
+  @Override
+  public int read() {
+    byte[] one = new byte[1];
+    return read(one, 0, 1) < 0 ? -1 : Byte.toUnsignedInt(one[0]);
+  }
+
+  @Override
+  public int read(byte[] target, int offset, int length) {
+    if (position == file.size()) {
+      return -1;
+    }
+    if (next == end) {
+      fetch();
+    }
+    int count = Math.min(length, end - next);
+    System.arraycopy(buffer, next, target, offset, count);
+    next += count;
+    position += count;
+    return count;
+  }
+
+  @Override
+  public void close() {
+    if (closed) {
+      return;
+    }
+    closed = true;
+    try {
+      reader.close();
+    } catch (IOException e) {
+      throw DeltaException.ofIo("close " + file.location(), e);
+    }
+  }
+
+  private void fetch() {
+    int length = (int) Math.min(buffer.length, file.size() - position);
+    try {
+      reader.readFully(position, buffer, 0, length);
+    } catch (EOFException e) {
+      throw new DeltaException(
+          ErrorCode.CORRUPT_TABLE,
+          "%s is cut short: it should hold %s bytes. Restore the file from a backup."
+              .formatted(file.location(), file.size()),
+          e);
+    } catch (IOException e) {
+      throw DeltaException.ofIo("read " + file.location(), e);
+    }
+    next = 0;
+    end = length;
+  }
+}

@@ -1,0 +1,116 @@
+package dev.alluvium.engine.internal.json;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import dev.alluvium.kernel.data.Cursor;
+import dev.alluvium.kernel.engine.FileBatch;
+import dev.alluvium.kernel.engine.FileInfo;
+import dev.alluvium.kernel.engine.Storage;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.types.StructType;
+import java.io.IOException;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The objects of a list of files, in batches that are bounded in rows and in bytes. */
+final class LineCursor implements Cursor<FileBatch> {
+  private static final int MAX_ROWS = 4096;
+  private static final long MAX_BYTES = 4 << 20;
+
+  private final Storage storage;
+  private final RowReader rows;
+  private Iterator<FileInfo> files;
+  private @Nullable OpenFile current;
+  private long nextRow;
+
+  private record OpenFile(FileInfo file, FileStream stream, JsonParser parser) {}
+
+  LineCursor(Storage storage, List<FileInfo> files, StructType shape) {
+    this.storage = storage;
+    this.files = List.copyOf(files).iterator();
+    this.rows = RowReader.strict(shape);
+  }
+
+  @Override
+  public @Nullable FileBatch next() {
+    while (current != null || files.hasNext()) {
+      OpenFile open = current == null ? open(files.next()) : current;
+      long firstRow = nextRow;
+      if (!fill(open)) {
+        closeFile();
+      }
+      if (rows.size() > 0) {
+        nextRow += rows.size();
+        return new FileBatch(open.file(), firstRow, rows.build());
+      }
+    }
+    return null;
+  }
+
+  @Override
+  public void close() {
+    files = Collections.emptyIterator();
+    closeFile();
+  }
+
+  private OpenFile open(FileInfo file) {
+    FileStream stream = FileStream.open(storage, file);
+    try {
+      current = new OpenFile(file, stream, StreamingJson.JSON.createParser(stream));
+    } catch (IOException e) {
+      stream.close();
+      throw damaged(file, 1, e);
+    } catch (RuntimeException e) {
+      stream.close();
+      throw e;
+    }
+    nextRow = 0;
+    return current;
+  }
+
+  /** Reads up to a batch, and tells whether the file may hold more. */
+  private boolean fill(OpenFile open) {
+    JsonParser parser = open.parser();
+    long byteLimit = open.stream().position() + MAX_BYTES;
+    try {
+      while (rows.size() < MAX_ROWS && open.stream().position() < byteLimit) {
+        if (parser.nextToken() == null) {
+          return false;
+        }
+        rows.read(parser);
+      }
+      return true;
+    } catch (IOException e) {
+      throw damaged(open.file(), parser.currentLocation().getLineNr(), e);
+    }
+  }
+
+  private void closeFile() {
+    OpenFile open = current;
+    current = null;
+    if (open != null) {
+      try {
+        open.parser().close();
+      } catch (IOException e) {
+        throw DeltaException.ofIo("close " + open.file().location(), e);
+      } finally {
+        open.stream().close();
+      }
+    }
+  }
+
+  private static DeltaException damaged(FileInfo file, int line, IOException cause) {
+    String reason =
+        cause instanceof JsonProcessingException json
+            ? json.getOriginalMessage()
+            : cause.getMessage();
+    return new DeltaException(
+        ErrorCode.CORRUPT_TABLE,
+        "%s is damaged at line %s: %s. Restore the file from a backup."
+            .formatted(file.location(), line, reason),
+        cause);
+  }
+}

@@ -1,0 +1,71 @@
+package dev.alluvium.engine.internal.json;
+
+import com.fasterxml.jackson.core.JsonParseException;
+import com.fasterxml.jackson.core.JsonParser;
+import dev.alluvium.kernel.data.Batch;
+import dev.alluvium.kernel.data.ColumnBuilder;
+import dev.alluvium.kernel.data.ColumnData;
+import dev.alluvium.kernel.data.StructsBuilder;
+import dev.alluvium.kernel.types.StructType;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Collects top-level objects as the rows of a batch. */
+final class RowReader {
+  private final StructType shape;
+  private final StructsBuilder rows;
+  private final ValueReader reader;
+
+  private RowReader(StructType shape, boolean lenient) {
+    this.shape = shape;
+    this.rows = (StructsBuilder) ColumnBuilder.of(shape);
+    this.reader = ValueReader.of("", rows, lenient);
+  }
+
+  /** A value that does not fit its type is an error. */
+  static RowReader strict(StructType shape) {
+    return new RowReader(shape, false);
+  }
+
+  /** A value that does not fit its type is null. */
+  static RowReader lenient(StructType shape) {
+    return new RowReader(shape, true);
+  }
+
+  int size() {
+    return rows.size();
+  }
+
+  /** Reads the object that starts at the current token. After a failure this reader is spoilt. */
+  void read(JsonParser parser) throws IOException {
+    if (!parser.isExpectedStartObjectToken()) {
+      throw new JsonParseException(parser, "expected an object");
+    }
+    reader.read(parser);
+  }
+
+  void copy(Batch singleRow) {
+    for (int i = 0; i < shape.size(); i++) {
+      rows.field(i).appendFrom(singleRow.column(i), 0);
+    }
+    rows.endStruct();
+  }
+
+  /** Appends rows of nulls until there are this many. */
+  void padTo(int size) {
+    while (rows.size() < size) {
+      rows.appendNull();
+    }
+  }
+
+  Batch build() {
+    int size = rows.size();
+    ColumnData.Structs built = (ColumnData.Structs) rows.build();
+    List<ColumnData> columns = new ArrayList<>(shape.size());
+    for (int i = 0; i < shape.size(); i++) {
+      columns.add(built.field(i));
+    }
+    return new Batch(shape, size, columns);
+  }
+}

@@ -1,0 +1,71 @@
+package dev.alluvium.engine.internal.json;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonFactoryBuilder;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamWriteFeature;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import dev.alluvium.kernel.data.Batch;
+import dev.alluvium.kernel.data.ColumnData;
+import dev.alluvium.kernel.data.Cursor;
+import dev.alluvium.kernel.data.Selection;
+import dev.alluvium.kernel.engine.FieldHints;
+import dev.alluvium.kernel.engine.FileBatch;
+import dev.alluvium.kernel.engine.FileInfo;
+import dev.alluvium.kernel.engine.JsonHandler;
+import dev.alluvium.kernel.engine.Storage;
+import dev.alluvium.kernel.types.Primitive;
+import dev.alluvium.kernel.types.StructField;
+import dev.alluvium.kernel.types.StructType;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Objects;
+
+/** Moves values between Jackson's tokens and columns, with no tree in between. */
+public final class StreamingJson implements JsonHandler {
+  static final JsonFactory JSON =
+      new JsonFactoryBuilder()
+          .rootValueSeparator("")
+          .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
+          .disable(JsonFactory.Feature.FAIL_ON_SYMBOL_HASH_OVERFLOW)
+          .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
+          .disable(StreamWriteFeature.AUTO_CLOSE_CONTENT)
+          .disable(StreamWriteFeature.FLUSH_PASSED_TO_STREAM)
+          .streamReadConstraints(
+              StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).build())
+          .build();
+
+  private final Storage storage;
+
+  public StreamingJson(Storage storage) {
+    this.storage = storage;
+  }
+
+  @Override
+  public Cursor<FileBatch> read(List<FileInfo> files, StructType shape) {
+    return new LineCursor(storage, files, shape);
+  }
+
+  @Override
+  public Batch parse(ColumnData.Bytes documents, int size, Selection rows, StructType shape) {
+    return new Documents(documents, size, rows, shape).parse();
+  }
+
+  @Override
+  public void write(Batch rows, OutputStream out) throws IOException {
+    try (JsonGenerator generator = JSON.createGenerator(out)) {
+      ValueWriter writer = new ValueWriter(generator);
+      for (int i = 0; i < rows.selection().count(); i++) {
+        writer.writeObject(rows.schema(), rows::column, rows.selection().row(i));
+        generator.writeRaw('\n');
+      }
+    }
+  }
+
+  static boolean isRaw(StructField field) {
+    return field.type() == Primitive.STRING
+        && Objects.equals(field.metadata().get(FieldHints.RAW_JSON), true);
+  }
+}

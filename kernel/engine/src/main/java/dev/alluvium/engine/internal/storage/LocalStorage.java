@@ -1,0 +1,144 @@
+package dev.alluvium.engine.internal.storage;
+
+import dev.alluvium.kernel.data.Cursor;
+import dev.alluvium.kernel.engine.Content;
+import dev.alluvium.kernel.engine.FileInfo;
+import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.engine.RangeReader;
+import dev.alluvium.kernel.engine.Storage;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Local disk, or a mounted file system that has hard links. */
+final class LocalStorage implements Storage {
+  private static final Logger LOG = LoggerFactory.getLogger(LocalStorage.class);
+
+  @Override
+  public Cursor<FileInfo> listAfter(Location directory, String name) throws IOException {
+    return LocalListing.after(directory, pathOf(directory), name);
+  }
+
+  @Override
+  public Cursor<FileInfo> walk(Location root) throws IOException {
+    return LocalListing.below(root, pathOf(root));
+  }
+
+  @Override
+  public Optional<FileInfo> find(Location file) throws IOException {
+    return Optional.ofNullable(LocalListing.describe(file, pathOf(file)));
+  }
+
+  @Override
+  public RangeReader open(Location file, long size) throws IOException {
+    return LocalReader.open(pathOf(file));
+  }
+
+  @Override
+  public OutputStream create(Location file) throws IOException {
+    return DurableFile.create(pathOf(file));
+  }
+
+  /** A hard link fails if its name is taken, which a rename would not. */
+  @Override
+  public boolean putIfAbsent(Location file, Content content) throws IOException {
+    Path target = pathOf(file);
+    Path staged = stage(target, content);
+    try {
+      Files.createLink(target, staged);
+    } catch (FileAlreadyExistsException e) {
+      // NFS reports a link that it made as taken when it has to repeat the request.
+      if (!Files.isSameFile(target, staged)) {
+        return false;
+      }
+    } catch (UnsupportedOperationException e) {
+      throw noHardLinks(file, e);
+    } catch (FileSystemException e) {
+      if (Directories.isUnsupported(e.getReason())) {
+        throw noHardLinks(file, e);
+      }
+      throw e;
+    } finally {
+      discard(staged);
+    }
+    Directories.sync(Directories.of(target));
+    return true;
+  }
+
+  @Override
+  public void replace(Location file, Content content) throws IOException {
+    Path target = pathOf(file);
+    Path staged = stage(target, content);
+    try {
+      Files.move(staged, target, StandardCopyOption.ATOMIC_MOVE);
+    } catch (IOException e) {
+      discard(staged);
+      throw e;
+    }
+    Directories.sync(Directories.of(target));
+  }
+
+  @Override
+  public void delete(List<Location> files) throws IOException {
+    for (Location file : files) {
+      Files.deleteIfExists(pathOf(file));
+    }
+  }
+
+  private static Path stage(Path target, Content content) throws IOException {
+    Path staged = target.resolveSibling("." + UUID.randomUUID() + ".tmp");
+    try (OutputStream out = DurableFile.createTemporary(staged)) {
+      content.writeTo(out);
+    } catch (IOException | RuntimeException e) {
+      discard(staged);
+      throw e;
+    }
+    return staged;
+  }
+
+  private static void discard(Path staged) {
+    try {
+      Files.deleteIfExists(staged);
+    } catch (IOException e) {
+      LOG.warn("Cannot delete the temporary file {}. No reader uses it.", staged, e);
+    }
+  }
+
+  private static DeltaException noHardLinks(Location file, Exception cause) {
+    return new DeltaException(
+        ErrorCode.UNSUPPORTED_FEATURE,
+        "Cannot create %s atomically: its file system has no hard links. Keep the table on one that does."
+            .formatted(file),
+        cause);
+  }
+
+  private static Path pathOf(Location location) {
+    if (!location.authority().isEmpty()) {
+      throw new DeltaException(
+          ErrorCode.INVALID_ARGUMENT,
+          "%s names the host '%s'. For a local path, write file:/// with three slashes."
+              .formatted(location, location.authority()));
+    }
+    try {
+      return Path.of(location.toString());
+    } catch (InvalidPathException e) {
+      throw new DeltaException(
+          ErrorCode.INVALID_ARGUMENT,
+          "%s is not a path on this system: %s. Names beyond ASCII need a UTF-8 locale, such as LC_ALL=C.UTF-8."
+              .formatted(location, e.getReason()),
+          e);
+    }
+  }
+}

@@ -1,0 +1,142 @@
+package dev.alluvium.engine.internal.storage;
+
+import dev.alluvium.engine.StorageProvider;
+import dev.alluvium.kernel.data.Cursor;
+import dev.alluvium.kernel.engine.Content;
+import dev.alluvium.kernel.engine.FileInfo;
+import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.engine.RangeReader;
+import dev.alluvium.kernel.engine.Storage;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.ServiceLoader;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** Picks the store for each location, since a shallow clone names files in other stores. */
+public final class RoutingStorage implements Storage, AutoCloseable {
+  private static final String LOCAL_SCHEME = "file";
+
+  private final Storage local = new LocalStorage();
+  private final Map<String, String> options;
+  private final @Nullable ClassLoader callerLoader = Thread.currentThread().getContextClassLoader();
+  private final Map<Location, Storage> opened = new HashMap<>();
+  private boolean closed;
+
+  public RoutingStorage(Map<String, String> options) {
+    this.options = Map.copyOf(options);
+  }
+
+  @Override
+  public Cursor<FileInfo> listAfter(Location directory, String name) throws IOException {
+    return storeOf(directory).listAfter(directory, name);
+  }
+
+  @Override
+  public Cursor<FileInfo> walk(Location root) throws IOException {
+    return storeOf(root).walk(root);
+  }
+
+  @Override
+  public Optional<FileInfo> find(Location file) throws IOException {
+    return storeOf(file).find(file);
+  }
+
+  @Override
+  public RangeReader open(Location file, long size) throws IOException {
+    return storeOf(file).open(file, size);
+  }
+
+  @Override
+  public OutputStream create(Location file) throws IOException {
+    return storeOf(file).create(file);
+  }
+
+  @Override
+  public boolean putIfAbsent(Location file, Content content) throws IOException {
+    return storeOf(file).putIfAbsent(file, content);
+  }
+
+  @Override
+  public void replace(Location file, Content content) throws IOException {
+    storeOf(file).replace(file, content);
+  }
+
+  @Override
+  public void delete(List<Location> files) throws IOException {
+    int from = 0;
+    for (int i = 1; i <= files.size(); i++) {
+      if (i == files.size() || !rootOf(files.get(i)).equals(rootOf(files.get(from)))) {
+        storeOf(files.get(from)).delete(files.subList(from, i));
+        from = i;
+      }
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    DeltaException failure = null;
+    for (Map.Entry<Location, Storage> entry : opened.entrySet()) {
+      try {
+        if (entry.getValue() instanceof AutoCloseable store) {
+          store.close();
+        }
+      } catch (Exception e) {
+        if (failure == null) {
+          failure = new DeltaException(ErrorCode.STORAGE, "Cannot close " + entry.getKey(), e);
+        } else {
+          failure.addSuppressed(e);
+        }
+      }
+    }
+    opened.clear();
+    if (failure != null) {
+      throw failure;
+    }
+  }
+
+  private Storage storeOf(Location location) throws IOException {
+    return location.scheme().equals(LOCAL_SCHEME) ? local : remote(rootOf(location));
+  }
+
+  private synchronized Storage remote(Location root) throws IOException {
+    if (closed) {
+      throw new IOException("the engine is closed");
+    }
+    Storage store = opened.get(root);
+    if (store == null) {
+      store = providerOf(root.scheme()).open(root, options);
+      opened.put(root, store);
+    }
+    return store;
+  }
+
+  private StorageProvider providerOf(String scheme) {
+    Set<String> known = new TreeSet<>(Set.of(LOCAL_SCHEME));
+    for (ClassLoader loader : Arrays.asList(StorageProvider.class.getClassLoader(), callerLoader)) {
+      for (StorageProvider provider : ServiceLoader.load(StorageProvider.class, loader)) {
+        if (provider.schemes().contains(scheme)) {
+          return provider;
+        }
+        known.addAll(provider.schemes());
+      }
+    }
+    throw new DeltaException(
+        ErrorCode.UNSUPPORTED_FEATURE,
+        "No storage serves the scheme '%s'. Use one of %s, or put a StorageProvider for it on the class path."
+            .formatted(scheme, known));
+  }
+
+  private static Location rootOf(Location location) {
+    return new Location(location.scheme(), location.authority(), "/");
+  }
+}
