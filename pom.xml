@@ -25,6 +25,8 @@
     <module>kernel/engine</module>
     <module>flink-connector</module>
     <module>flink-sql/table</module>
+    <module>e2e-tests/spark-oracle</module>
+    <module>e2e-tests</module>
   </modules>
 
   <properties>

@@ -1,0 +1,45 @@
+package dev.alluvium.e2e;
+
+import dev.alluvium.oracle.RowText;
+import java.lang.reflect.Array;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.types.Row;
+import org.apache.flink.types.variant.Variant;
+import org.apache.flink.util.CloseableIterator;
+
+/** Flink's rows in the text form that the Spark oracle gives. */
+public final class FlinkRows {
+  private static final RowText TEXT = new RowText(FlinkRows::plain);
+
+  private FlinkRows() {}
+
+  /** Runs a bounded query that only inserts. */
+  public static List<String> query(TableEnvironment flink, String sql) throws Exception {
+    List<String> lines = new ArrayList<>();
+    try (CloseableIterator<Row> rows = flink.executeSql(sql).collect()) {
+      rows.forEachRemaining(row -> lines.add(text(row)));
+    }
+    return lines;
+  }
+
+  public static String text(Row row) {
+    return TEXT.of(row);
+  }
+
+  private static Object plain(Object value) {
+    if (value instanceof Row row) {
+      return new RowText.Fields(
+          IntStream.range(0, row.getArity()).mapToObj(row::getField).toList());
+    }
+    if (value.getClass().isArray() && !(value instanceof byte[])) {
+      return IntStream.range(0, Array.getLength(value)).mapToObj(i -> Array.get(value, i)).toList();
+    }
+    if (value instanceof Variant variant) {
+      return new StringBuilder(variant.toJson());
+    }
+    return value;
+  }
+}
