@@ -9,6 +9,7 @@ import dev.alluvium.kernel.engine.ParquetSink;
 import dev.alluvium.kernel.engine.Storage;
 import dev.alluvium.kernel.expressions.Condition;
 import dev.alluvium.kernel.types.StructType;
+import dev.alluvium.parquet.internal.write.ColumnarSink;
 import java.io.OutputStream;
 import java.util.List;
 
@@ -29,6 +30,6 @@ public final class ColumnarParquet implements ParquetHandler {
 
   @Override
   public ParquetSink create(OutputStream out, StructType physical, ParquetOptions options) {
-    throw new UnsupportedOperationException();
+    return new ColumnarSink(out, physical, options);
   }
 }

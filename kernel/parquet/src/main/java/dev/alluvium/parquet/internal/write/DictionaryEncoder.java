@@ -1,0 +1,94 @@
+package dev.alluvium.parquet.internal.write;
+
+import org.apache.parquet.format.Encoding;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Encodes values as ids in a dictionary while that pays, and plainly from then on. The dictionary
+ * is given up if it saves nothing on the first page, and takes no more values once it is full.
+ */
+abstract class DictionaryEncoder<D extends Dictionary> implements ValueEncoder {
+  private static final int MAX_DICTIONARY_BYTES = 1 << 20;
+
+  final ByteSink plain = new ByteSink();
+  IntList ids = new IntList();
+
+  /** The dictionary while values go into it. */
+  @Nullable D open;
+
+  /** What the values behind the ids so far would take in the plain encoding. */
+  long bytesIfPlain;
+
+  private @Nullable D inUse;
+
+  DictionaryEncoder(D dictionary) {
+    this.open = dictionary;
+  }
+
+  /** Forgets the bounds of the page that was just drained. */
+  abstract void startPage();
+
+  @Override
+  public final long pageBytes() {
+    if (open == null) {
+      return plain.size();
+    }
+    long idBytes = (long) ids.size() * idWidth(open) / Byte.SIZE;
+    return inUse == null ? Math.min(bytesIfPlain, idBytes + open.entries().size()) : idBytes;
+  }
+
+  @Override
+  public final boolean needsNewPage() {
+    return open != null && open.entries().size() >= MAX_DICTIONARY_BYTES;
+  }
+
+  @Override
+  public final Encoding drainTo(ByteSink page) {
+    startPage();
+    if (open == null || ids.size() == 0) {
+      plain.moveTo(page);
+      return Encoding.PLAIN;
+    }
+    D dictionary = open;
+    int start = page.size();
+    int width = idWidth(dictionary);
+    page.write(width);
+    HybridEncoder.encode(ids.array(), ids.size(), width, page);
+    if (inUse == null && page.size() - start + dictionary.entries().size() >= bytesIfPlain) {
+      page.resize(start);
+      for (int i = 0; i < ids.size(); i++) {
+        dictionary.copyEntry(ids.array()[i], page);
+      }
+      goPlain();
+      return Encoding.PLAIN;
+    }
+    inUse = dictionary;
+    ids.clear();
+    if (needsNewPage()) {
+      dictionary.seal();
+      goPlain();
+    }
+    // The name that version 1 pages have for RLE_DICTIONARY, and the one that all readers know.
+    return Encoding.PLAIN_DICTIONARY;
+  }
+
+  @Override
+  public final @Nullable Dictionary dictionary() {
+    return inUse;
+  }
+
+  @Override
+  public long heapBytes() {
+    D held = open == null ? inUse : open;
+    return plain.capacity() + ids.heapBytes() + (held == null ? 0 : held.heapBytes());
+  }
+
+  private void goPlain() {
+    open = null;
+    ids = new IntList();
+  }
+
+  private static int idWidth(Dictionary dictionary) {
+    return HybridEncoder.widthOf(Math.max(0, dictionary.size() - 1));
+  }
+}

@@ -1,0 +1,41 @@
+package dev.alluvium.parquet.internal.write;
+
+import dev.alluvium.kernel.data.ColumnData;
+import org.apache.parquet.format.Encoding;
+import org.jspecify.annotations.Nullable;
+
+/** Encodes the values of one column chunk, page after page, and finds the bounds of each page. */
+interface ValueEncoder {
+  static ValueEncoder of(Leaf leaf, Workspace workspace) {
+    return switch (leaf.type().physical()) {
+      case BOOLEAN -> new BooleanEncoder();
+      case BYTE_ARRAY -> new BytesEncoder();
+      case FIXED_LEN_BYTE_ARRAY -> new WideDecimalEncoder(leaf);
+      default -> new NumberEncoder(leaf, workspace);
+    };
+  }
+
+  /** Adds the values in the first {@code count} of the rows, none of which is null. */
+  void add(ColumnData column, int[] rows, int count);
+
+  /** About the bytes that the open page's values take before compression. */
+  long pageBytes();
+
+  /** Whether the page must end for the sake of the encoding. */
+  default boolean needsNewPage() {
+    return false;
+  }
+
+  /** The bounds of the open page. Call it before {@link #drainTo}. */
+  Bounds pageBounds();
+
+  /** Appends the open page's values, and starts a new page. */
+  Encoding drainTo(ByteSink page);
+
+  /** The dictionary that pages refer to, if any. It is complete after the last page. */
+  default @Nullable Dictionary dictionary() {
+    return null;
+  }
+
+  long heapBytes();
+}
