@@ -6,9 +6,9 @@ public enum Operation {
   APPEND,
   /** Adds the rows of one interval of a stream. */
   STREAMING_APPEND,
-  /** Replaces rows with new ones. */
+  /** Replaces rows with new ones. Only this and {@link #DELETE} may remove rows. */
   OVERWRITE,
-  /** Removes rows. */
+  /** Removes rows, and adds none. */
   DELETE,
   /** Changes the schema, properties or protocol. */
   ALTER

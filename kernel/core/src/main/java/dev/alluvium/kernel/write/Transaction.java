@@ -1,5 +1,11 @@
 package dev.alluvium.kernel.write;
 
+import dev.alluvium.kernel.expressions.Condition;
+import dev.alluvium.kernel.scan.MetadataColumn;
+import dev.alluvium.kernel.scan.Scan;
+import dev.alluvium.kernel.scan.ScanFile;
+import dev.alluvium.kernel.scan.ScanRequest;
+
 /**
  * One atomic commit being put together, by one thread at a time. Nothing reaches the log before
  * {@link #commit}; to abandon a transaction, drop it.
@@ -14,6 +20,50 @@ public interface Transaction {
    * TABLE_REPLACED}.
    */
   void add(WrittenFile file);
+
+  /**
+   * Scans the snapshot that this transaction began from, and records that the commit depends on the
+   * result: it fails with {@code CONFLICT} if another writer first removes a file of the scan, or
+   * adds one that may match. The scan shows none of this transaction's own changes.
+   */
+  Scan read(ScanRequest request);
+
+  /**
+   * Removes the rows that match, as a {@link #read} of them; {@link Condition#TRUE} empties the
+   * table. Each added row must match too, else the commit fails with {@code CONSTRAINT_VIOLATED}.
+   *
+   * <p>A condition on partition columns is settled from the log alone, in bounded memory. Any other
+   * makes {@link #commit} read the files that may match, and write deletion vectors or, if those
+   * are off, copy the rows that stay. A transaction overwrites at most once.
+   */
+  void overwrite(Condition rows);
+
+  /**
+   * Overwrites each partition that an added file belongs to, whenever that file is added. A table
+   * without partition columns is overwritten whole, even if no file is added.
+   */
+  void overwritePartitions();
+
+  /**
+   * Removes a whole file, which must be in this transaction's snapshot as it was scanned. The
+   * commit fails with {@code CONFLICT} if another writer first removes it or deletes rows of it.
+   */
+  void remove(ScanFile file);
+
+  /**
+   * Deletes rows of a file by deletion vector, with the conflicts of {@link #remove}. Calls for one
+   * file, or for its parts, add up. The table must have {@code delta.enableDeletionVectors}.
+   *
+   * @param rowIndexes values of {@link MetadataColumn#ROW_INDEX}
+   */
+  void deleteRows(ScanFile file, long... rowIndexes);
+
+  /**
+   * Changes the table, in the same commit as any rows. A change that is refused leaves the
+   * transaction as it was. The commit fails with {@code CONFLICT} if another writer first changes
+   * the schema, properties or protocol.
+   */
+  void alter(TableChange change);
 
   /**
    * Records an application's progress. The commit fails with {@code CONFLICT} if any commit since

@@ -42,4 +42,7 @@ public interface CommitDraft {
 
   /** Sets a field of {@code commitInfo} to a JSON value. */
   void setInfo(String key, Object value);
+
+  /** Sets an entry of {@code commitInfo.tags}. */
+  void setTag(String key, String value);
 }

@@ -177,6 +177,10 @@ public record PropertyRequest(
       throw invalid(
           "The table property '%s' cannot be '%s'. Set it to 'supported'.".formatted(key, value));
     }
+    if (feature.get().name().equals(TableFeatures.CLUSTERING)) {
+      throw TableFeatures.unsupported(
+          "Alluvium writes to clustered tables, but cannot make one. Use CLUSTER BY in Spark.");
+    }
     return feature.get().name();
   }
 
