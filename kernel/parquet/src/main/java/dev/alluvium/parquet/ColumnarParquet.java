@@ -9,14 +9,13 @@ import dev.alluvium.kernel.engine.ParquetSink;
 import dev.alluvium.kernel.engine.Storage;
 import dev.alluvium.kernel.expressions.Condition;
 import dev.alluvium.kernel.types.StructType;
+import dev.alluvium.parquet.internal.read.ParquetCursor;
 import dev.alluvium.parquet.internal.write.ColumnarSink;
 import java.io.OutputStream;
 import java.util.List;
 
 /** Decodes pages straight into columns and encodes columns straight into pages. */
-@SuppressWarnings("DoNotCallSuggester")
 public final class ColumnarParquet implements ParquetHandler {
-  @SuppressWarnings("UnusedVariable")
   private final Storage storage;
 
   public ColumnarParquet(Storage storage) {
@@ -25,7 +24,7 @@ public final class ColumnarParquet implements ParquetHandler {
 
   @Override
   public Cursor<FileBatch> read(List<FileSlice> slices, StructType physical, Condition hint) {
-    throw new UnsupportedOperationException();
+    return new ParquetCursor(storage, slices, physical, hint);
   }
 
   @Override

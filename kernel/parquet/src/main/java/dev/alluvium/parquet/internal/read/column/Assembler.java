@@ -1,0 +1,9 @@
+package dev.alluvium.parquet.internal.read.column;
+
+import dev.alluvium.kernel.data.ColumnData;
+
+/** Builds one requested column out of what its leaves have just decoded. */
+public interface Assembler {
+  /** Call at most once for each batch, with the number of rows or elements that it has here. */
+  ColumnData assemble(int slots);
+}

@@ -1,0 +1,176 @@
+package dev.alluvium.parquet.internal.read.convert;
+
+import dev.alluvium.kernel.data.HeapInts;
+import dev.alluvium.kernel.data.HeapLongs;
+import dev.alluvium.kernel.types.Primitive;
+import dev.alluvium.parquet.internal.read.file.Footer;
+import dev.alluvium.parquet.internal.read.file.StoredField;
+import dev.alluvium.parquet.internal.read.file.Unreadable;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.time.zone.ZoneOffsetTransition;
+import java.util.Calendar;
+import java.util.GregorianCalendar;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.TimeZone;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.parquet.format.Type;
+
+/**
+ * Spark once counted days in the hybrid Julian and Gregorian calendar of {@code java.util}, and
+ * still can. Its footers say so. Rebasing keeps the date and clock time that the writer saw, and
+ * counts them in the proleptic Gregorian calendar of {@code java.time}.
+ */
+public final class LegacyCalendar {
+  /** For values that are never rebased. */
+  public static final LegacyCalendar UNUSED = new LegacyCalendar(false, false, "UTC");
+
+  private static final Pattern VERSION = Pattern.compile("(\\d{1,4})\\.(\\d{1,4}).*");
+  private static final long MICROS_PER_SECOND = 1_000_000;
+  private static final long MILLIS_PER_DAY = 86_400_000;
+  private static final long FIRST_GREGORIAN_DAY = LocalDate.of(1582, 10, 15).toEpochDay();
+
+  /** Before 1900 {@code java.util} also has other zone offsets than {@code java.time}. */
+  private static final long FIRST_AGREED_MICROS =
+      Instant.parse("1900-01-01T00:00:00Z").getEpochSecond() * MICROS_PER_SECOND;
+
+  private final boolean inDatesAndInt64;
+  private final boolean inInt96;
+  private final String zone;
+
+  private LegacyCalendar(boolean inDatesAndInt64, boolean inInt96, String zone) {
+    this.inDatesAndInt64 = inDatesAndInt64;
+    this.inInt96 = inInt96;
+    this.zone = zone;
+  }
+
+  /** A file that does not name the writer's time zone is read in this JVM's, as in Spark. */
+  public static LegacyCalendar of(Footer footer) {
+    Optional<String> version = footer.property("org.apache.spark.version");
+    if (version.isEmpty()) {
+      return UNUSED;
+    }
+    return new LegacyCalendar(
+        isBefore(version.get(), 3, 0)
+            || footer.property("org.apache.spark.legacyDateTime").isPresent(),
+        isBefore(version.get(), 3, 1)
+            || footer.property("org.apache.spark.legacyINT96").isPresent(),
+        footer.property("org.apache.spark.timeZone").orElse(TimeZone.getDefault().getID()));
+  }
+
+  private static boolean isBefore(String version, int major, int minor) {
+    Matcher parts = VERSION.matcher(version);
+    if (!parts.matches()) {
+      return false;
+    }
+    int itsMajor = Integer.parseInt(parts.group(1));
+    return itsMajor < major || (itsMajor == major && Integer.parseInt(parts.group(2)) < minor);
+  }
+
+  /** Whether stored values from this one up, given as read, all keep their order when rebased. */
+  public boolean keepsOrderFrom(Object value) {
+    LocalDate safe = LocalDate.of(1901, 1, 1);
+    if (!inDatesAndInt64) {
+      return true;
+    } else if (value instanceof LocalDate date) {
+      return date.isAfter(safe);
+    } else if (value instanceof LocalDateTime time) {
+      return time.toLocalDate().isAfter(safe);
+    }
+    return !(value instanceof Instant instant)
+        || instant.isAfter(safe.atStartOfDay().toInstant(ZoneOffset.UTC));
+  }
+
+  Conversion forDates() {
+    if (!inDatesAndInt64) {
+      return Conversion.NONE;
+    }
+    Calendar hybrid = new GregorianCalendar(TimeZone.getTimeZone(ZoneOffset.UTC), Locale.ROOT);
+    return (column, size) -> {
+      int[] days = ((HeapInts) column).values();
+      for (int i = 0; i < size; i++) {
+        if (days[i] < FIRST_GREGORIAN_DAY) {
+          hybrid.setTimeInMillis(days[i] * MILLIS_PER_DAY);
+          days[i] = (int) dateOf(hybrid).toEpochDay();
+        }
+      }
+      return column;
+    };
+  }
+
+  Conversion forTimestamps(StoredField leaf) {
+    if (!(leaf.physicalType() == Type.INT96 ? inInt96 : inDatesAndInt64)) {
+      return Conversion.NONE;
+    }
+    return (column, size) -> {
+      long[] micros = ((HeapLongs) column).values();
+      Calendar hybrid = null;
+      for (int i = 0; i < size; i++) {
+        if (micros[i] < FIRST_AGREED_MICROS) {
+          hybrid = hybrid == null ? writersCalendar() : hybrid;
+          micros[i] = rebase(micros[i], hybrid);
+        }
+      }
+      return column;
+    };
+  }
+
+  private Calendar writersCalendar() {
+    try {
+      // Spark accepts offsets with a one-digit hour or minute.
+      String padded =
+          zone.replaceFirst("([+-])(\\d):", "$10$2:").replaceFirst("([+-]\\d\\d):(\\d)$", "$1:0$2");
+      ZoneId id = ZoneId.of(padded, ZoneId.SHORT_IDS);
+      // TimeZone takes an offset with a prefix, such as UTC+01:00, for GMT unless it is normalised.
+      ZoneId known = ZoneId.getAvailableZoneIds().contains(id.getId()) ? id : id.normalized();
+      return new GregorianCalendar(TimeZone.getTimeZone(known), Locale.ROOT);
+    } catch (DateTimeException e) {
+      throw Unreadable.unsupported("timestamps before 1900 are in the unknown time zone " + zone);
+    }
+  }
+
+  private static long rebase(long micros, Calendar hybrid) {
+    hybrid.setTimeInMillis(Math.floorDiv(micros, 1000));
+    LocalDateTime clock =
+        dateOf(hybrid)
+            .atTime(
+                hybrid.get(Calendar.HOUR_OF_DAY),
+                hybrid.get(Calendar.MINUTE),
+                hybrid.get(Calendar.SECOND));
+    ZoneId zoneId = hybrid.getTimeZone().toZoneId();
+    ZonedDateTime zoned = clock.atZone(zoneId);
+    ZoneOffsetTransition transition = zoneId.getRules().getTransition(clock);
+    if (transition != null && transition.isOverlap()) {
+      // The clock showed this time twice. It was the second time if the offset stays as it is.
+      int standard = hybrid.get(Calendar.ZONE_OFFSET);
+      int daylight = hybrid.get(Calendar.DST_OFFSET);
+      hybrid.add(Calendar.DAY_OF_MONTH, 1);
+      if (standard == hybrid.get(Calendar.ZONE_OFFSET)
+          && daylight == hybrid.get(Calendar.DST_OFFSET)) {
+        zoned = zoned.withLaterOffsetAtOverlap();
+      }
+    }
+    try {
+      return Math.addExact(
+          Math.multiplyExact(zoned.toEpochSecond(), MICROS_PER_SECOND),
+          Math.floorMod(micros, MICROS_PER_SECOND));
+    } catch (ArithmeticException e) {
+      throw Numbers.outOfRange(Primitive.TIMESTAMP);
+    }
+  }
+
+  /** A 29 February that only the Julian calendar has becomes 1 March. */
+  private static LocalDate dateOf(Calendar hybrid) {
+    int year = hybrid.get(Calendar.YEAR);
+    int signedYear = hybrid.get(Calendar.ERA) == GregorianCalendar.BC ? 1 - year : year;
+    return LocalDate.of(signedYear, hybrid.get(Calendar.MONTH) + 1, 1)
+        .plusDays(hybrid.get(Calendar.DAY_OF_MONTH) - 1L);
+  }
+}
