@@ -1,0 +1,49 @@
+package dev.alluvium.kernel.internal.actions;
+
+import dev.alluvium.kernel.data.Batch;
+import dev.alluvium.kernel.data.BatchBuilder;
+import dev.alluvium.kernel.types.StructType;
+import java.io.IOException;
+
+/** Collects actions, one to a row, and passes them on in batches of a bounded size. */
+public final class ActionRows {
+  private static final int BATCH_ROWS = 1024;
+
+  private final StructType shape;
+  private final BatchBuilder builder;
+  private final Target target;
+
+  /** Where the batches go: a JSON or Parquet writer. */
+  @FunctionalInterface
+  public interface Target {
+    void accept(Batch rows) throws IOException;
+  }
+
+  /** Takes the kinds of action that the shape has a column for; see {@link ActionKind#shape}. */
+  public ActionRows(StructType shape, Target target) {
+    this.shape = shape;
+    this.builder = new BatchBuilder(shape);
+    this.target = target;
+  }
+
+  public <T> void add(ActionKind<T> kind, T action) throws IOException {
+    int index = shape.fields().indexOf(kind.field());
+    if (index < 0) {
+      throw new IllegalArgumentException("The shape has no column for " + kind.field().name());
+    }
+    for (int i = 0; i < shape.size(); i++) {
+      builder.column(i).appendValue(i == index ? kind.encode(action) : null);
+    }
+    builder.endRow();
+    if (builder.size() == BATCH_ROWS) {
+      flush();
+    }
+  }
+
+  /** Passes on the rest. Call it after the last action. */
+  public void flush() throws IOException {
+    if (builder.size() > 0) {
+      target.accept(builder.build());
+    }
+  }
+}

@@ -1,0 +1,41 @@
+package dev.alluvium.kernel.internal.actions;
+
+import dev.alluvium.kernel.internal.codec.JsonValues;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The {@code commitInfo} action, which may hold anything.
+ *
+ * @param values as {@link JsonValues}
+ */
+public record CommitInfo(Map<String, @Nullable Object> values) {
+  public static final CommitInfo EMPTY = new CommitInfo(Map.of());
+
+  /** JSON that is no object gives no values. */
+  public static CommitInfo fromJson(String json) {
+    Map<String, @Nullable Object> values = new LinkedHashMap<>();
+    if (JsonValues.parse(json) instanceof Map<?, ?> object) {
+      object.forEach((key, value) -> values.put(key.toString(), value));
+    }
+    return new CommitInfo(Collections.unmodifiableMap(values));
+  }
+
+  public @Nullable String text(String key) {
+    Object value = values.get(key);
+    return value == null ? null : value.toString();
+  }
+
+  /** Milliseconds since the epoch. */
+  public @Nullable Long inCommitTimestamp() {
+    return values.get("inCommitTimestamp") instanceof Long millis ? millis : null;
+  }
+
+  /** One of the {@code operationMetrics}, as text. */
+  public @Nullable String metric(String name) {
+    Object value = values.get("operationMetrics") instanceof Map<?, ?> metrics ? metrics.get(name) : null;
+    return value == null ? null : value.toString();
+  }
+}

@@ -1,0 +1,121 @@
+package dev.alluvium.kernel.internal.log;
+
+import dev.alluvium.kernel.data.Batch;
+import dev.alluvium.kernel.data.Cursor;
+import dev.alluvium.kernel.engine.Engine;
+import dev.alluvium.kernel.engine.FileBatch;
+import dev.alluvium.kernel.engine.FileInfo;
+import dev.alluvium.kernel.engine.FileSlice;
+import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.expressions.Condition;
+import dev.alluvium.kernel.expressions.Expr;
+import dev.alluvium.kernel.internal.actions.ActionKind;
+import dev.alluvium.kernel.internal.actions.ActionShapes;
+import dev.alluvium.kernel.internal.actions.Sidecar;
+import dev.alluvium.kernel.types.StructField;
+import dev.alluvium.kernel.types.StructType;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A complete checkpoint: one file or all the parts of one, in the V1 or the V2 form. */
+public record Checkpoint(long version, List<FileInfo> files) {
+  private static final Logger LOG = LoggerFactory.getLogger(Checkpoint.class);
+
+  /** The rows of the checkpoint's own files that may hold the shape's actions. */
+  public Cursor<Batch> read(Engine engine, StructType shape) {
+    return Cursor.<FileInfo>of(files).flatMap(file -> open(engine, file, shape));
+  }
+
+  /**
+   * The rows that may hold adds or removes, from the sidecars too. A classic name can hide a V2
+   * checkpoint, so sidecars are always looked for.
+   *
+   * @param action the fields to read
+   * @param richer the same with typed statistics, which are read from each file whose types fit
+   */
+  public Cursor<Batch> fileActions(Engine engine, StructField action, StructField richer) {
+    StructField sidecar = ActionShapes.SIDECAR;
+    return Cursor.<FileInfo>of(files).flatMap(file ->
+        openEither(engine, file, StructType.of(richer, sidecar), StructType.of(action, sidecar)).flatMap(batch -> {
+          Cursor<Batch> fromSidecars =
+              Cursor.<Sidecar>of(ActionKind.SIDECAR.in(batch))
+                  .flatMap(named -> openEither(engine, locate(named), StructType.of(richer), StructType.of(action)));
+          return Cursor.<Cursor<Batch>>of(List.of(Cursor.of(List.of(batch)), fromSidecars)).flatMap(part -> part);
+        }));
+  }
+
+  /** The sidecar files that this checkpoint needs. */
+  public List<FileInfo> sidecars(Engine engine) {
+    return ActionKind.SIDECAR.in(read(engine, ActionKind.shape(ActionKind.SIDECAR))).map(this::locate).toList();
+  }
+
+  /** Sidecars always lie in the table's own log, even if the table was moved since it named them. */
+  private FileInfo locate(Sidecar sidecar) {
+    Location directory = LogFiles.sidecars(files.get(0).location().parent().parent());
+    Location location = directory.child(directory.resolve(sidecar.path()).name());
+    return new FileInfo(location, sidecar.sizeInBytes(), sidecar.modificationTime());
+  }
+
+  /** Typed statistics have the types of the checkpoint's time, which a later commit may have replaced. */
+  private static Cursor<Batch> openEither(Engine engine, FileInfo file, StructType preferred, StructType plain) {
+    if (isJson(file) || preferred.equals(plain)) {
+      return open(engine, file, plain);
+    }
+    return new Cursor<>() {
+      private @Nullable Cursor<Batch> opened;
+
+      @Override
+      public @Nullable Batch next() {
+        if (opened != null) {
+          return opened.next();
+        }
+        try {
+          opened = open(engine, file, preferred);
+          return opened.next();
+        } catch (DeltaException e) {
+          if (e.code() == ErrorCode.STORAGE || e.code() == ErrorCode.FILE_MISSING) {
+            throw e;
+          }
+          LOG.debug("Reading {} without its typed statistics", file.location(), e);
+          close();
+          opened = open(engine, file, plain);
+          return opened.next();
+        }
+      }
+
+      @Override
+      public void close() {
+        if (opened != null) {
+          opened.close();
+        }
+      }
+    };
+  }
+
+  private static Cursor<Batch> open(Engine engine, FileInfo file, StructType shape) {
+    Cursor<FileBatch> batches =
+        isJson(file)
+            ? engine.json().read(List.of(file), shape)
+            : engine.parquet().read(List.of(FileSlice.whole(file)), shape, holdsAnyOf(shape));
+    return batches.map(FileBatch::batch);
+  }
+
+  /** The first field of every action is a required one, so pages where it is all null can be skipped. */
+  private static Condition holdsAnyOf(StructType shape) {
+    List<Condition> present = new ArrayList<>();
+    for (StructField action : shape.fields()) {
+      String first = ((StructType) action.type()).field(0).name();
+      present.add(new Condition.Not(new Condition.IsNull(Expr.column(action.name(), first))));
+    }
+    return new Condition.Any(present);
+  }
+
+  private static boolean isJson(FileInfo file) {
+    return file.location().name().endsWith(".json");
+  }
+}

@@ -1,0 +1,139 @@
+package dev.alluvium.kernel.internal.log;
+
+import dev.alluvium.kernel.data.Cursor;
+import dev.alluvium.kernel.engine.Engine;
+import dev.alluvium.kernel.engine.FileBatch;
+import dev.alluvium.kernel.engine.FileInfo;
+import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.internal.actions.NamedColumn;
+import dev.alluvium.kernel.types.Primitive;
+import dev.alluvium.kernel.types.StructField;
+import dev.alluvium.kernel.types.StructType;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Finds the segment of a version by listing the log. */
+final class LogListing {
+  static final long LATEST = Long.MAX_VALUE;
+
+  private static final Logger LOG = LoggerFactory.getLogger(LogListing.class);
+  private static final StructType HINT = StructType.of(StructField.of("version", Primitive.LONG));
+
+  private final Engine engine;
+  private final Location root;
+
+  LogListing(Engine engine, Location root) {
+    this.engine = engine;
+    this.root = root;
+  }
+
+  LogSegment find(long target) {
+    long hint = lastCheckpointHint();
+    if (hint > 0 && hint <= target) {
+      SegmentBuilder fromHint = list(hint, target);
+      if (fromHint.checkpointVersion() >= 0 && fromHint.firstMissing() < 0) {
+        return finish(fromHint, target);
+      }
+    }
+    // A listing is no snapshot: beside a writer it may show a commit and miss the one before. A gap is
+    // real once two listings agree on it.
+    long missing = -1;
+    while (true) {
+      SegmentBuilder whole = list(0, target);
+      if (whole.firstMissing() < 0) {
+        return finish(whole, target);
+      }
+      if (whole.firstMissing() == missing) {
+        throw gap(whole, target);
+      }
+      missing = whole.firstMissing();
+    }
+  }
+
+  /**
+   * The latest segment, from one listing that starts at the earlier one's version. Null if that cannot
+   * be trusted: the earlier tip is gone or is another file now, or a commit after it was not listed.
+   */
+  @Nullable LogSegment extend(LogSegment earlier) {
+    SegmentBuilder builder = new SegmentBuilder(earlier);
+    boolean tipUnchanged = false;
+    try (Cursor<LogFile> files = LogFiles.listFrom(engine, root, earlier.version())) {
+      for (LogFile file = files.next(); file != null; file = files.next()) {
+        tipUnchanged |= file.equals(earlier.tip());
+        builder.accept(file);
+      }
+    }
+    return tipUnchanged && builder.firstMissing() < 0 ? builder.build() : null;
+  }
+
+  /** The version that {@code _last_checkpoint} names, or -1. It is only ever a place to start listing. */
+  long lastCheckpointHint() {
+    Location location = LogFiles.lastCheckpoint(root);
+    try {
+      Optional<FileInfo> file = engine.storage().find(location);
+      if (file.isEmpty()) {
+        return -1;
+      }
+      try (Cursor<FileBatch> batches = engine.json().read(List.of(file.get()), HINT)) {
+        FileBatch first = batches.next();
+        return first == null || first.batch().size() == 0 ? -1 : NamedColumn.of(first.batch()).field("version").number(0, -1);
+      }
+    } catch (IOException | DeltaException e) {
+      LOG.debug("Listing the whole log, since {} cannot be read", location, e);
+      return -1;
+    }
+  }
+
+  private SegmentBuilder list(long from, long target) {
+    SegmentBuilder builder = new SegmentBuilder(target);
+    try (Cursor<LogFile> files = LogFiles.listFrom(engine, root, from)) {
+      LogFile file = files.next();
+      while (file != null && builder.accept(file)) {
+        file = files.next();
+      }
+    }
+    return builder;
+  }
+
+  private LogSegment finish(SegmentBuilder listed, long target) {
+    if (listed.version() < 0) {
+      throw notFound(root);
+    }
+    if (target != LATEST && listed.version() < target) {
+      throw new DeltaException(
+          ErrorCode.VERSION_UNAVAILABLE,
+          "Version " + target + " does not exist: the latest is " + listed.version() + ". Choose that one or an earlier one.");
+    }
+    return listed.build();
+  }
+
+  private DeltaException gap(SegmentBuilder listed, long target) {
+    long missing = listed.firstMissing();
+    if (missing == 0 && listed.firstCheckpointAfterTarget() >= 0) {
+      return new DeltaException(
+          ErrorCode.VERSION_UNAVAILABLE,
+          "Version %s was cleaned up: the log no longer holds %s or a checkpoint up to that version. Choose version %s or later, and raise delta.logRetentionDuration to keep more."
+              .formatted(target, LogFiles.commit(root, 0).name(), listed.firstCheckpointAfterTarget()));
+    }
+    return gap(root, missing);
+  }
+
+  static DeltaException gap(Location root, long missing) {
+    return new DeltaException(
+        ErrorCode.CORRUPT_TABLE,
+        "The log has a gap: version %s (%s) is missing although later versions exist, and no complete checkpoint covers it. Bring that file back from a backup."
+            .formatted(missing, LogFiles.commit(root, missing)));
+  }
+
+  static DeltaException notFound(Location root) {
+    return new DeltaException(
+        ErrorCode.TABLE_NOT_FOUND,
+        "The table does not exist: there is no commit in " + LogFiles.directory(root) + ". Check the path, or create the table first.");
+  }
+}

@@ -1,0 +1,232 @@
+package dev.alluvium.kernel.internal.log;
+
+import dev.alluvium.kernel.actions.Metadata;
+import dev.alluvium.kernel.actions.Protocol;
+import dev.alluvium.kernel.data.Cursor;
+import dev.alluvium.kernel.engine.Engine;
+import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.internal.actions.AppVersion;
+import dev.alluvium.kernel.internal.actions.DomainMetadata;
+import dev.alluvium.kernel.internal.features.TableFeatures;
+import dev.alluvium.kernel.internal.features.TableProperty;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One version of a table, less its files. It is immutable and thread-safe. It does not check that the
+ * protocol is supported, and its errors do not name the table: callers do both.
+ */
+public final class TableState {
+  private final Engine engine;
+  private final Location root;
+  private final LogSegment segment;
+  private final Protocol protocol;
+  private final Metadata metadata;
+  private final @Nullable VersionChecksum checksum;
+
+  // Read on first use. Racing threads read the same values.
+  private volatile @Nullable Markers markers;
+  private volatile @Nullable Long timestamp;
+
+  /** What applications and features have noted in the log. */
+  private record Markers(Map<String, AppVersion> appVersions, Map<String, DomainMetadata> domains) {
+    static Markers of(NewestActions newest) {
+      newest.domains.values().removeIf(DomainMetadata::removed);
+      return new Markers(Map.copyOf(newest.appVersions), Map.copyOf(newest.domains));
+    }
+  }
+
+  private TableState(Engine engine, Location root, LogSegment segment, NewestActions newest, @Nullable VersionChecksum checksum) {
+    this.engine = engine;
+    this.root = root;
+    this.segment = segment;
+    this.protocol = required(newest.protocol, "protocol", segment);
+    this.metadata = required(newest.metadata, "metaData", segment);
+    this.checksum = checksum;
+  }
+
+  public static TableState latest(Engine engine, Location root) {
+    return at(engine, root, LogListing.LATEST);
+  }
+
+  public static TableState at(Engine engine, Location root, long version) {
+    if (version < 0) {
+      throw new DeltaException(ErrorCode.INVALID_ARGUMENT, "There is no version " + version + ": versions start at 0.");
+    }
+    return load(engine, root, new LogListing(engine, root).find(version));
+  }
+
+  /** Whether the log holds any commit or checkpoint. */
+  public static boolean exists(Engine engine, Location root) {
+    try (Cursor<LogFile> files = LogFiles.listFrom(engine, root, 0)
+        .map(file -> file.kind() == LogFile.Kind.COMMIT || file.kind() == LogFile.Kind.CHECKPOINT ? file : null)) {
+      return files.next() != null;
+    }
+  }
+
+  private static TableState load(Engine engine, Location root, LogSegment segment) {
+    LogFile checksumFile = segment.checksum();
+    VersionChecksum checksum = checksumFile == null ? null : VersionChecksum.read(engine, checksumFile);
+    NewestActions newest = new NewestActions();
+    newest.readJson(engine, segment.jsonFilesAfter(checksum == null ? -1 : checksum.version()), NewestActions.DEFINITION);
+    if (checksum == null) {
+      newest.readCheckpoint(engine, segment.checkpoint(), NewestActions.DEFINITION);
+    } else {
+      newest.fallBackOn(checksum.protocol(), checksum.metadata());
+    }
+    return new TableState(engine, root, segment, newest, checksum);
+  }
+
+  /**
+   * The latest state, at the cost of one listing and of reading the newer commits; this one if there
+   * are none. It fails with {@code TABLE_REPLACED} if the log is now another table's.
+   */
+  public TableState refresh() {
+    LogSegment extended = new LogListing(engine, root).extend(segment);
+    if (extended != null && extended.version() == version()) {
+      return this;
+    }
+    TableState newer = extended == null ? latest(engine, root) : advance(extended);
+    if (!newer.metadata.id().equals(metadata.id())) {
+      throw replaced(metadata.id(), newer.metadata.id());
+    }
+    if (newer.version() < version()) {
+      throw new DeltaException(
+          ErrorCode.TABLE_REPLACED,
+          "The log went back from version %s to %s: commits were deleted, or an older copy was put in its place. Bring them back, or start afresh."
+              .formatted(version(), newer.version()));
+    }
+    return newer;
+  }
+
+  /** The error for finding another table than the expected one. */
+  public static DeltaException replaced(String expectedId, String foundId) {
+    return new DeltaException(
+        ErrorCode.TABLE_REPLACED,
+        "The table was dropped and re-created, or replaced: its id was %s and is now %s. Start afresh, without old state, to use the new table."
+            .formatted(expectedId, foundId));
+  }
+
+  private TableState advance(LogSegment extended) {
+    Checkpoint checkpoint = extended.checkpoint();
+    if (checkpoint != null && checkpoint.version() > version()) {
+      return load(engine, root, extended);
+    }
+    NewestActions newest = new NewestActions();
+    newest.readJson(engine, extended.jsonFilesAfter(version()), NewestActions.ALL);
+    newest.fallBackOn(protocol, metadata);
+    TableState newer = new TableState(engine, root, extended, newest, null);
+    Markers known = markers;
+    if (known != null) {
+      newest.fallBackOn(known.appVersions().values(), known.domains().values());
+      newer.markers = Markers.of(newest);
+    }
+    return newer;
+  }
+
+  public Engine engine() {
+    return engine;
+  }
+
+  public Location root() {
+    return root;
+  }
+
+  public LogSegment segment() {
+    return segment;
+  }
+
+  public long version() {
+    return segment.version();
+  }
+
+  public Protocol protocol() {
+    return protocol;
+  }
+
+  public Metadata metadata() {
+    return metadata;
+  }
+
+  /** The segment's newest usable checksum, which may be of an earlier version. */
+  public @Nullable VersionChecksum checksum() {
+    LogFile file = segment.checksum();
+    return checksum != null || file == null ? checksum : VersionChecksum.read(engine, file);
+  }
+
+  /** Every application's newest version, whether or not it has expired. */
+  public Map<String, AppVersion> appVersions() {
+    return markers().appVersions();
+  }
+
+  /** The application's version, unless the table's retention has expired it. */
+  public OptionalLong appVersion(String appId) {
+    AppVersion txn = appVersions().get(appId);
+    return txn == null || hasExpired(txn) ? OptionalLong.empty() : OptionalLong.of(txn.version());
+  }
+
+  public boolean hasExpired(AppVersion txn) {
+    Long updated = txn.lastUpdated();
+    return TableProperty.SET_TRANSACTION_RETENTION.get(metadata)
+        .map(retention -> updated == null || updated <= engine.clock().millis() - retention.toMillis())
+        .orElse(false);
+  }
+
+  /** The domains that were not removed. */
+  public Map<String, DomainMetadata> domains() {
+    return markers().domains();
+  }
+
+  /** Whether this version's commit carries its own time. */
+  public boolean hasInCommitTimestamp() {
+    return TableFeatures.supports(protocol, "inCommitTimestamp") && TableProperty.IN_COMMIT_TIMESTAMPS.get(metadata);
+  }
+
+  /** When this version was committed, in milliseconds since the epoch. */
+  public long timestamp() {
+    Long known = timestamp;
+    if (known == null) {
+      LogFile tip = segment.tip();
+      known = hasInCommitTimestamp() && tip.kind() == LogFile.Kind.COMMIT
+          ? CommitTimes.inCommit(new CommitFile(engine, tip.version(), tip.info()))
+          : tip.info().modificationTime();
+      timestamp = known;
+    }
+    return known;
+  }
+
+  private Markers markers() {
+    Markers known = markers;
+    if (known == null) {
+      VersionChecksum base = checksum();
+      List<AppVersion> txns = base == null ? null : base.appVersions();
+      List<DomainMetadata> domains = base == null ? null : base.domains();
+      NewestActions newest = new NewestActions();
+      if (base != null && txns != null && domains != null) {
+        newest.readJson(engine, segment.jsonFilesAfter(base.version()), NewestActions.MARKERS);
+        newest.fallBackOn(txns, domains);
+      } else {
+        newest.readJson(engine, segment.jsonFilesAfter(-1), NewestActions.MARKERS);
+        newest.readCheckpoint(engine, segment.checkpoint(), NewestActions.MARKERS);
+      }
+      known = Markers.of(newest);
+      markers = known;
+    }
+    return known;
+  }
+
+  private static <T> T required(@Nullable T action, String name, LogSegment segment) {
+    if (action == null) {
+      Checkpoint checkpoint = segment.checkpoint();
+      String where = checkpoint == null ? "its commits" : "the checkpoint " + checkpoint.files().get(0).location() + " or the commits after it";
+      throw new DeltaException(
+          ErrorCode.CORRUPT_TABLE,
+          "Version %s has no %s action in %s. Bring the log back from a backup.".formatted(segment.version(), name, where));
+    }
+    return action;
+  }
+}

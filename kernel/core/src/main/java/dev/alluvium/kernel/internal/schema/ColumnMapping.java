@@ -1,0 +1,120 @@
+package dev.alluvium.kernel.internal.schema;
+
+import dev.alluvium.kernel.actions.Metadata;
+import dev.alluvium.kernel.actions.Protocol;
+import dev.alluvium.kernel.engine.FieldHints;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.types.ArrayType;
+import dev.alluvium.kernel.types.ColumnPath;
+import dev.alluvium.kernel.types.DeltaType;
+import dev.alluvium.kernel.types.MapType;
+import dev.alluvium.kernel.types.StructField;
+import dev.alluvium.kernel.types.StructType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** The protocol's "Column Mapping": how logical columns are found in data files. */
+public enum ColumnMapping {
+  NONE,
+  NAME,
+  ID;
+
+  public static final String MODE_PROPERTY = "delta.columnMapping.mode";
+  public static final String PHYSICAL_NAME = "delta.columnMapping.physicalName";
+  public static final String COLUMN_ID = "delta.columnMapping.id";
+  private static final String NESTED_IDS = "delta.columnMapping.nested.ids";
+
+  /** The mode in force. The property counts only where the protocol supports it. */
+  public static ColumnMapping of(Protocol protocol, Metadata metadata) {
+    boolean supported =
+        protocol.minReaderVersion() == 2
+            || protocol.readerFeatures().contains("columnMapping")
+            || protocol.writerFeatures().contains("columnMapping");
+    String mode = metadata.properties().get(MODE_PROPERTY);
+    if (!supported || mode == null) {
+      return NONE;
+    }
+    try {
+      return valueOf(mode.toUpperCase(Locale.ROOT));
+    } catch (IllegalArgumentException e) {
+      throw new DeltaException(
+          ErrorCode.UNSUPPORTED_FEATURE,
+          "The column mapping mode '" + mode + "' is unknown. " + MODE_PROPERTY + " must be none, name or id.", e);
+    }
+  }
+
+  /** The field's name in data files, statistics and partition values. */
+  public String physicalName(StructField field) {
+    if (this == NONE) {
+      return field.name();
+    }
+    if (field.metadata().get(PHYSICAL_NAME) instanceof String name) {
+      return name;
+    }
+    throw unmapped(field, PHYSICAL_NAME);
+  }
+
+  /** The physical names along a path of the schema. */
+  public ColumnPath physicalPath(StructType schema, ColumnPath logical) {
+    List<String> names = new ArrayList<>();
+    DeltaType type = schema;
+    for (String name : logical.names()) {
+      StructField field = ((StructType) type).find(name).orElseThrow();
+      names.add(physicalName(field));
+      type = field.type();
+    }
+    return new ColumnPath(names);
+  }
+
+  /** The schema to write files with: physical names, field ids in both modes, and nullability kept. */
+  public StructType toPhysical(StructType logical) {
+    return struct(logical, this != NONE);
+  }
+
+  /** The schema to read files with: as {@link #toPhysical}, with field ids only where they decide. */
+  public StructType toPhysicalForReading(StructType logical) {
+    return struct(logical, this == ID);
+  }
+
+  private StructType struct(StructType logical, boolean withIds) {
+    return new StructType(logical.fields().stream().map(field -> field(field, withIds)).toList());
+  }
+
+  private StructField field(StructField logical, boolean withIds) {
+    StructField physical =
+        new StructField(physicalName(logical), type(logical.type(), withIds), logical.nullable(), Map.of());
+    if (!withIds) {
+      return physical;
+    }
+    if (logical.metadata().get(COLUMN_ID) instanceof Number id) {
+      physical = physical.withMetadata(FieldHints.PARQUET_FIELD_ID, id.longValue());
+    } else if (this == ID) {
+      throw unmapped(logical, COLUMN_ID);
+    }
+    Object nestedIds =
+        logical.metadata().getOrDefault(NESTED_IDS, logical.metadata().get(FieldHints.PARQUET_NESTED_IDS));
+    return nestedIds == null ? physical : physical.withMetadata(FieldHints.PARQUET_NESTED_IDS, nestedIds);
+  }
+
+  private DeltaType type(DeltaType logical, boolean withIds) {
+    if (logical instanceof StructType struct) {
+      return struct(struct, withIds);
+    }
+    if (logical instanceof ArrayType array) {
+      return new ArrayType(type(array.element(), withIds), array.containsNull());
+    }
+    if (logical instanceof MapType map) {
+      return new MapType(type(map.key(), withIds), type(map.value(), withIds), map.valueContainsNull());
+    }
+    return logical;
+  }
+
+  private static DeltaException unmapped(StructField field, String key) {
+    return new DeltaException(
+        ErrorCode.CORRUPT_TABLE,
+        "Column mapping is on, but column '" + field.name() + "' has no " + key + ". Repair the table's schema.");
+  }
+}
