@@ -1,11 +1,137 @@
 package dev.alluvium.sql.internal.sink;
 
+import dev.alluvium.flink.sink.DeltaSinkBuilder;
+import dev.alluvium.flink.sink.OnRewind;
+import dev.alluvium.flink.sink.Shuffle;
+import dev.alluvium.kernel.engine.ParquetOptions.Compression;
 import dev.alluvium.sql.internal.options.Option;
+import dev.alluvium.sql.internal.options.Parsers;
+import dev.alluvium.sql.internal.options.TableOptions;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.apache.flink.configuration.MemorySize;
 
 /** The options of a table that is written. */
 public final class SinkOptions {
-  public static final List<Option<?>> ALL = List.of();
+  enum Mode {
+    APPEND,
+    UPSERT
+  }
+
+  enum OverwriteMode {
+    DYNAMIC,
+    STATIC
+  }
+
+  private enum Evolution {
+    NONE,
+    MERGE
+  }
+
+  private enum Rolling {
+    SIZE,
+    COUNT
+  }
+
+  private enum Compaction {
+    OWN,
+    ALL,
+    NONE
+  }
+
+  static final Option<Mode> MODE =
+      Option.of("sink.mode", Parsers.choice(Mode.class)).also("write.mode");
+  static final Option<Integer> PARALLELISM = Option.of("sink.parallelism", Parsers::positiveInt);
+  static final Option<String> UID = Option.of("sink.uid", Parsers::text).also("uid");
+  static final Option<String> NAME = Option.of("sink.name", Parsers::text).also("name");
+  static final Option<OverwriteMode> OVERWRITE_MODE =
+      Option.of("sink.overwrite-mode", Parsers.choice(OverwriteMode.class))
+          .also("partitionOverwriteMode");
+
+  private static final Option<Long> TARGET_FILE_SIZE =
+      Option.of("sink.target-file-size", Parsers::bytes)
+          .also("file_rolling.size", orUnlimited(Parsers::bytes));
+  private static final Option<Long> MAX_FILE_ROWS =
+      Option.of("sink.max-file-rows", Parsers::positive)
+          .also("file_rolling.count", orUnlimited(Parsers::positive));
+  private static final Option<Rolling> ROLLING =
+      Option.of("file_rolling.strategy", Parsers.choice(Rolling.class));
+  private static final Option<Compression> COMPRESSION =
+      Option.of("sink.compression", Parsers.choice(Compression.class));
+  private static final Option<Long> BUFFER_SIZE = Option.of("sink.buffer-size", Parsers::bytes);
+  private static final Option<Shuffle> SHUFFLE =
+      Option.of("sink.shuffle", Parsers.choice(Shuffle.class));
+  private static final Option<Evolution> EVOLUTION =
+      Option.of("sink.schema-evolution", Parsers.choice(Evolution.class))
+          .also(
+              "schema_evolution.mode",
+              Parsers.choice(Map.of("no", Evolution.NONE, "newcolumn", Evolution.MERGE)))
+          .also("mergeSchema", value -> Parsers.flag(value) ? Evolution.MERGE : Evolution.NONE);
+  private static final Option<Compaction> COMPACTION =
+      Option.of("sink.compaction", Parsers.choice(Compaction.class));
+  private static final Option<OnRewind> ON_REWIND =
+      Option.of("sink.on-rewind", Parsers.choice(OnRewind.class));
+
+  public static final List<Option<?>> ALL =
+      List.of(
+          MODE,
+          PARALLELISM,
+          UID,
+          NAME,
+          TARGET_FILE_SIZE,
+          MAX_FILE_ROWS,
+          ROLLING,
+          COMPRESSION,
+          BUFFER_SIZE,
+          SHUFFLE,
+          EVOLUTION,
+          OVERWRITE_MODE,
+          COMPACTION,
+          ON_REWIND);
 
   private SinkOptions() {}
+
+  static void refuseUnsupported(TableOptions options, boolean hasPrimaryKey) {
+    Optional<Mode> mode = options.get(MODE);
+    if (mode.equals(Optional.of(Mode.UPSERT))) {
+      throw options.error(
+          "'%s' = 'upsert' is not supported yet. Use 'append'."
+              .formatted(options.spellingOf(MODE)));
+    }
+    if (mode.isEmpty() && hasPrimaryKey) {
+      throw options.error(
+          "A primary key asks for upserts, which are not supported yet. Drop the key, or set"
+              + " 'sink.mode' = 'append' to add every row whatever its key.");
+    }
+    if (options.get(COMPACTION).orElse(Compaction.NONE) != Compaction.NONE) {
+      throw options.error(
+          "'sink.compaction' is not supported yet. Set it to 'none', and compact the table with"
+              + " another engine's OPTIMIZE.");
+    }
+  }
+
+  /** Passes on the options that are given, and that need nothing from the statement. */
+  static void configure(DeltaSinkBuilder sink, TableOptions options) {
+    sink.partitionedBy(options.partitionColumns().toArray(String[]::new));
+    options.properties().forEach(sink::tableProperty);
+    Optional<Rolling> only = options.get(ROLLING);
+    if (!only.equals(Optional.of(Rolling.COUNT))) {
+      options.get(TARGET_FILE_SIZE).map(MemorySize::new).ifPresent(sink::targetFileSize);
+    }
+    if (!only.equals(Optional.of(Rolling.SIZE))) {
+      options.get(MAX_FILE_ROWS).ifPresent(sink::maxFileRows);
+    }
+    options.get(COMPRESSION).ifPresent(sink::compression);
+    options.get(BUFFER_SIZE).map(MemorySize::new).ifPresent(sink::bufferSize);
+    options.get(SHUFFLE).ifPresent(sink::shuffle);
+    options.get(EVOLUTION).map(Evolution.MERGE::equals).ifPresent(sink::mergeSchema);
+    options.get(ON_REWIND).ifPresent(sink::onRewind);
+  }
+
+  /** Delta's own connector turns a limit off with a negative number. */
+  private static Function<String, Long> orUnlimited(Function<String, Long> parser) {
+    return value -> value.strip().matches("-\\d+") ? Long.MAX_VALUE : parser.apply(value);
+  }
 }

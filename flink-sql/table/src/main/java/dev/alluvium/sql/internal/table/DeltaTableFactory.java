@@ -3,6 +3,7 @@ package dev.alluvium.sql.internal.table;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.sql.internal.options.Option;
 import dev.alluvium.sql.internal.options.TableOptions;
+import dev.alluvium.sql.internal.sink.DeltaTableSink;
 import dev.alluvium.sql.internal.sink.SinkOptions;
 import dev.alluvium.sql.internal.source.SourceOptions;
 import java.util.List;
@@ -48,11 +49,7 @@ public final class DeltaTableFactory implements DynamicTableSourceFactory, Dynam
 
   @Override
   public DynamicTableSink createDynamicTableSink(Context context) {
-    return create(
-        context,
-        options -> {
-          throw options.error("Writing is not supported yet.");
-        });
+    return create(context, options -> DeltaTableSink.create(context, options));
   }
 
   private static <T> T create(Context context, Function<TableOptions, T> sourceOrSink) {

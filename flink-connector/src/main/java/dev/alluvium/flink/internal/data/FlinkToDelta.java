@@ -1,0 +1,90 @@
+package dev.alluvium.flink.internal.data;
+
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.types.ArrayType;
+import dev.alluvium.kernel.types.DecimalType;
+import dev.alluvium.kernel.types.DeltaType;
+import dev.alluvium.kernel.types.MapType;
+import dev.alluvium.kernel.types.Primitive;
+import dev.alluvium.kernel.types.StructField;
+import dev.alluvium.kernel.types.StructType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.table.types.logical.DistinctType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+
+/** The Delta types that hold the values of Flink types. */
+public final class FlinkToDelta {
+  private FlinkToDelta() {}
+
+  /** The schema of a new table for rows of this type. */
+  public static StructType schema(RowType rows) {
+    return struct(rows, "", true);
+  }
+
+  /**
+   * The type of a new column.
+   *
+   * @param column its name, for messages
+   */
+  static DeltaType type(LogicalType type, String column) {
+    return type(type, column, true);
+  }
+
+  static LogicalType plain(LogicalType type) {
+    return type instanceof DistinctType distinct ? plain(distinct.getSourceType()) : type;
+  }
+
+  /** Spark refuses NOT NULL fields inside arrays and maps, so those become nullable. */
+  private static DeltaType type(LogicalType declared, String column, boolean keepNotNull) {
+    LogicalType type = plain(declared);
+    List<LogicalType> children = type.getChildren();
+    return switch (type.getTypeRoot()) {
+      case BOOLEAN -> Primitive.BOOLEAN;
+      case TINYINT -> Primitive.BYTE;
+      case SMALLINT -> Primitive.SHORT;
+      case INTEGER -> Primitive.INT;
+      case BIGINT -> Primitive.LONG;
+      case FLOAT -> Primitive.FLOAT;
+      case DOUBLE -> Primitive.DOUBLE;
+      case DECIMAL ->
+          new DecimalType(LogicalTypeChecks.getPrecision(type), LogicalTypeChecks.getScale(type));
+      case CHAR, VARCHAR -> Primitive.STRING;
+      case BINARY, VARBINARY -> Primitive.BINARY;
+      case DATE -> Primitive.DATE;
+      case TIMESTAMP_WITH_LOCAL_TIME_ZONE -> Primitive.TIMESTAMP;
+      case TIMESTAMP_WITHOUT_TIME_ZONE -> Primitive.TIMESTAMP_NTZ;
+      case VARIANT -> Primitive.VARIANT;
+      case ARRAY ->
+          new ArrayType(
+              type(children.get(0), column + ".element", false), children.get(0).isNullable());
+      case MAP ->
+          new MapType(
+              type(children.get(0), column + ".key", false),
+              type(children.get(1), column + ".value", false),
+              children.get(1).isNullable());
+      case ROW, STRUCTURED_TYPE -> struct(type, column + ".", keepNotNull);
+      default ->
+          throw new DeltaException(
+              ErrorCode.SCHEMA_MISMATCH,
+              "Column '%s' is %s, and Delta has no such type. Cast it to another, such as STRING."
+                  .formatted(column, type.asSummaryString()));
+    };
+  }
+
+  private static StructType struct(LogicalType rows, String prefix, boolean keepNotNull) {
+    List<String> names = LogicalTypeChecks.getFieldNames(rows);
+    List<LogicalType> types = LogicalTypeChecks.getFieldTypes(rows);
+    List<StructField> fields = new ArrayList<>();
+    for (int i = 0; i < names.size(); i++) {
+      DeltaType type = type(types.get(i), prefix + names.get(i), keepNotNull);
+      boolean nullable = types.get(i).isNullable() || !keepNotNull;
+      fields.add(new StructField(names.get(i), type, nullable, Map.of()));
+    }
+    return new StructType(fields);
+  }
+}

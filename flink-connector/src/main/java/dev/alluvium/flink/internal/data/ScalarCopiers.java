@@ -1,0 +1,263 @@
+package dev.alluvium.flink.internal.data;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.alluvium.kernel.data.BooleansBuilder;
+import dev.alluvium.kernel.data.BytesBuilder;
+import dev.alluvium.kernel.data.ColumnBuilder;
+import dev.alluvium.kernel.data.DoublesBuilder;
+import dev.alluvium.kernel.data.FloatsBuilder;
+import dev.alluvium.kernel.data.IntsBuilder;
+import dev.alluvium.kernel.data.LongsBuilder;
+import dev.alluvium.kernel.data.StructsBuilder;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.types.DecimalType;
+import dev.alluvium.kernel.types.DeltaType;
+import dev.alluvium.kernel.types.Primitive;
+import dev.alluvium.kernel.types.Widening;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.util.Set;
+import org.apache.flink.core.memory.MemorySegment;
+import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.data.binary.BinaryFormat;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.table.data.binary.BinarySegmentUtils;
+import org.apache.flink.table.data.binary.BinaryStringData;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+import org.apache.flink.types.variant.BinaryVariant;
+
+/** Copies values that have no parts, widening them to the column's type. */
+final class ScalarCopiers {
+  private static final long MICROS_PER_DAY = 86_400_000_000L;
+  private static final Set<DeltaType> TIMESTAMPS =
+      Set.of(Primitive.TIMESTAMP, Primitive.TIMESTAMP_NTZ);
+
+  private ScalarCopiers() {}
+
+  private interface WholeNumber {
+    long get(RowData row, int position);
+  }
+
+  /** Either kind of timestamp fits the other: a wall-clock time stands for that time in UTC. */
+  static boolean fits(DeltaType from, DeltaType to) {
+    return Widening.allows(from, to) || (TIMESTAMPS.contains(from) && TIMESTAMPS.contains(to));
+  }
+
+  /** The types must be ones that {@link #fits} accepts. */
+  static ValueCopier of(LogicalType type, ColumnBuilder to, String column) {
+    return switch (type.getTypeRoot()) {
+      case BOOLEAN -> booleans((BooleansBuilder) to);
+      case TINYINT -> wholeNumbers(RowData::getByte, to);
+      case SMALLINT -> wholeNumbers(RowData::getShort, to);
+      case INTEGER ->
+          to instanceof IntsBuilder same ? ints(same) : wholeNumbers(RowData::getInt, to);
+      case BIGINT ->
+          to.type() == Primitive.LONG
+              ? longs((LongsBuilder) to)
+              : wholeNumbers(RowData::getLong, to);
+      case DATE ->
+          to instanceof IntsBuilder same
+              ? ints(same)
+              : datesAsTimestamps((LongsBuilder) to, column);
+      case FLOAT -> floats(to);
+      case DOUBLE -> doubles((DoublesBuilder) to);
+      case DECIMAL -> decimals(type, to, column);
+      case CHAR, VARCHAR -> strings((BytesBuilder) to);
+      case BINARY, VARBINARY -> binaries((BytesBuilder) to);
+      case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
+          timestamps(LogicalTypeChecks.getPrecision(type), (LongsBuilder) to, column);
+      case VARIANT -> variants((StructsBuilder) to);
+      default -> throw new IllegalArgumentException(type + " has parts, or no Delta type.");
+    };
+  }
+
+  private static ValueCopier booleans(BooleansBuilder to) {
+    return (row, position) -> {
+      to.append(row.getBoolean(position));
+      return 0;
+    };
+  }
+
+  private static ValueCopier ints(IntsBuilder to) {
+    return (row, position) -> {
+      to.append(row.getInt(position));
+      return 0;
+    };
+  }
+
+  private static ValueCopier longs(LongsBuilder to) {
+    return (row, position) -> {
+      to.append(row.getLong(position));
+      return 0;
+    };
+  }
+
+  private static ValueCopier doubles(DoublesBuilder to) {
+    return (row, position) -> {
+      to.append(row.getDouble(position));
+      return 0;
+    };
+  }
+
+  private static ValueCopier floats(ColumnBuilder to) {
+    return (row, position) -> {
+      if (to instanceof FloatsBuilder floats) {
+        floats.append(row.getFloat(position));
+      } else {
+        ((DoublesBuilder) to).append(row.getFloat(position));
+      }
+      return 0;
+    };
+  }
+
+  private static ValueCopier wholeNumbers(WholeNumber from, ColumnBuilder to) {
+    return (row, position) -> {
+      long value = from.get(row, position);
+      if (to instanceof IntsBuilder ints) {
+        ints.append((int) value);
+      } else if (to instanceof DoublesBuilder doubles) {
+        doubles.append((double) value);
+      } else if (to.type() instanceof DecimalType decimal) {
+        appendUnscaled(BigDecimal.valueOf(value).setScale(decimal.scale()).unscaledValue(), to);
+      } else {
+        ((LongsBuilder) to).append(value);
+      }
+      return 0;
+    };
+  }
+
+  private static ValueCopier decimals(LogicalType type, ColumnBuilder to, String column) {
+    int precision = LogicalTypeChecks.getPrecision(type);
+    int scale = LogicalTypeChecks.getScale(type);
+    DecimalType target = (DecimalType) to.type();
+    if (!(to instanceof LongsBuilder longs) || target.scale() != scale) {
+      return (row, position) -> {
+        rescale(row.getDecimal(position, precision, scale), to, column);
+        return 0;
+      };
+    }
+    long limit = BigInteger.TEN.pow(target.precision()).longValueExact();
+    return (row, position) -> {
+      // A row that was built by hand may hold a decimal of another type than the declared one.
+      DecimalData value = row.getDecimal(position, precision, scale);
+      long unscaled = value.isCompact() && value.scale() == scale ? value.toUnscaledLong() : limit;
+      if (-limit < unscaled && unscaled < limit) {
+        longs.append(unscaled);
+      } else {
+        rescale(value, to, column);
+      }
+      return 0;
+    };
+  }
+
+  private static void rescale(DecimalData value, ColumnBuilder to, String column) {
+    DecimalType target = (DecimalType) to.type();
+    BigDecimal exact = value.toBigDecimal();
+    BigDecimal scaled = exact.setScale(target.scale(), RoundingMode.DOWN);
+    if (scaled.precision() > target.precision() || scaled.compareTo(exact) != 0) {
+      throw outOfRange(column, to);
+    }
+    appendUnscaled(scaled.unscaledValue(), to);
+  }
+
+  private static void appendUnscaled(BigInteger unscaled, ColumnBuilder to) {
+    if (to instanceof LongsBuilder longs) {
+      longs.append(unscaled.longValueExact());
+    } else {
+      ((BytesBuilder) to).append(unscaled.toByteArray());
+    }
+  }
+
+  private static ValueCopier datesAsTimestamps(LongsBuilder to, String column) {
+    return (row, position) -> {
+      try {
+        to.append(Math.multiplyExact(MICROS_PER_DAY, row.getInt(position)));
+      } catch (ArithmeticException e) {
+        throw outOfRange(column, to);
+      }
+      return 0;
+    };
+  }
+
+  private static ValueCopier timestamps(int precision, LongsBuilder to, String column) {
+    return (row, position) -> {
+      TimestampData time = row.getTimestamp(position, precision);
+      try {
+        long micros = Math.multiplyExact(time.getMillisecond(), 1000);
+        to.append(Math.addExact(micros, time.getNanoOfMillisecond() / 1000));
+      } catch (ArithmeticException e) {
+        throw outOfRange(column, to);
+      }
+      return 0;
+    };
+  }
+
+  private static ValueCopier strings(BytesBuilder to) {
+    return (row, position) -> {
+      if (row instanceof BinaryRowData binary) {
+        return copyInPlace(binary, position, to);
+      }
+      BinaryStringData text = (BinaryStringData) row.getString(position);
+      return text.getBinarySection() == null
+          ? append(text.getJavaObject().getBytes(UTF_8), to)
+          : append(text.getSegments(), text.getOffset(), text.getSizeInBytes(), to);
+    };
+  }
+
+  private static ValueCopier binaries(BytesBuilder to) {
+    return (row, position) ->
+        row instanceof BinaryRowData binary
+            ? copyInPlace(binary, position, to)
+            : append(row.getBinary(position), to);
+  }
+
+  private static ValueCopier variants(StructsBuilder to) {
+    return (row, position) -> {
+      BinaryVariant variant = (BinaryVariant) row.getVariant(position);
+      long bytes =
+          append(variant.getValue(), (BytesBuilder) to.field(0))
+              + append(variant.getMetadata(), (BytesBuilder) to.field(1));
+      to.endStruct();
+      return bytes;
+    };
+  }
+
+  /** Follows the layout that {@link BinaryFormat} documents, so no object is made for a value. */
+  private static long copyInPlace(BinaryRowData row, int position, BytesBuilder to) {
+    long slot = row.getLong(position);
+    if ((slot & BinaryFormat.HIGHEST_FIRST_BIT) == 0) {
+      return append(row.getSegments(), row.getOffset() + (int) (slot >> 32), (int) slot, to);
+    }
+    int length = (int) ((slot & BinaryFormat.HIGHEST_SECOND_TO_EIGHTH_BIT) >>> 56);
+    int start = to.reserve(length);
+    byte[] buffer = to.buffer();
+    for (int i = 0; i < length; i++) {
+      buffer[start + i] = (byte) (slot >>> (8 * (BinaryRowData.LITTLE_ENDIAN ? i : 6 - i)));
+    }
+    return length;
+  }
+
+  private static long append(MemorySegment[] segments, int offset, int length, BytesBuilder to) {
+    int start = to.reserve(length);
+    BinarySegmentUtils.copyToBytes(segments, offset, to.buffer(), start, length);
+    return length;
+  }
+
+  private static long append(byte[] value, BytesBuilder to) {
+    to.append(value);
+    return value.length;
+  }
+
+  private static DeltaException outOfRange(String column, ColumnBuilder to) {
+    return new DeltaException(
+        ErrorCode.CONSTRAINT_VIOLATED,
+        "A value of column '%s' does not fit %s. Correct it or filter it out before the sink."
+            .formatted(column, to.type()));
+  }
+}

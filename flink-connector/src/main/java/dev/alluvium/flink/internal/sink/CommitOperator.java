@@ -1,0 +1,207 @@
+package dev.alluvium.flink.internal.sink;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.alluvium.flink.internal.OpenTable;
+import dev.alluvium.kernel.Snapshot;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.write.CommitResult;
+import dev.alluvium.kernel.write.WrittenFile;
+import java.io.IOException;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Random;
+import java.util.UUID;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
+import org.apache.flink.core.io.SimpleVersionedSerialization;
+import org.apache.flink.runtime.jobgraph.JobType;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
+import org.apache.flink.streaming.api.connector.sink2.CommittableWithLineage;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.BoundedOneInput;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.IOUtils;
+import org.apache.flink.util.function.ThrowingConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one operator that gets every writer's files, holds the sink's state and commits. It emits
+ * nothing. It ignores the checkpoint ids in the writers' messages: barriers are aligned here, so
+ * what has arrived before one belongs to it.
+ */
+final class CommitOperator extends AbstractStreamOperator<CommittableMessage<WrittenFile>>
+    implements OneInputStreamOperator<
+            CommittableMessage<WrittenFile>, CommittableMessage<WrittenFile>>,
+        BoundedOneInput {
+  private static final long serialVersionUID = 1L;
+  private static final String STATE_NAME = "alluvium-commit-state";
+
+  private final TargetTable target;
+  private final CommitPolicy policy;
+  private final boolean checkpointingConfigured;
+
+  /** Minted with the job's graph. It tells apart two submissions that have a fixed job id. */
+  private final UUID nonce = UUID.randomUUID();
+
+  private transient @Nullable OpenTable open;
+  private transient @Nullable UpkeepRunner upkeep;
+  private transient @Nullable CommitMetrics metricsOfCommits;
+  private transient @Nullable TableCommitter committer;
+  private transient @Nullable ListState<byte[]> saved;
+  private transient boolean inputEnded;
+
+  CommitOperator(TargetTable target, CommitPolicy policy, boolean checkpointingConfigured) {
+    this.target = target;
+    this.policy = policy;
+    this.checkpointingConfigured = checkpointingConfigured;
+  }
+
+  @Override
+  public void initializeState(StateInitializationContext context) throws Exception {
+    super.initializeState(context);
+    saved =
+        context
+            .getOperatorStateStore()
+            .getListState(
+                new ListStateDescriptor<>(STATE_NAME, BytePrimitiveArraySerializer.INSTANCE));
+    // A restored job may have a new sink, so only the state itself tells whether this one is new.
+    Iterator<byte[]> restored = saved.get().iterator();
+    try {
+      start(restored.hasNext() ? restored.next() : null);
+    } catch (DeltaException e) {
+      throw e.inTable(target.location());
+    }
+  }
+
+  private void start(byte @Nullable [] restored) throws IOException, InterruptedException {
+    open = target.access().open();
+    CommitMetrics counts = new CommitMetrics(getMetricGroup(), open.engine().clock());
+    UpkeepRunner runner = new UpkeepRunner(open.table(), counts::upkeepFailed);
+    metricsOfCommits = counts;
+    upkeep = runner;
+    Retries retries = Retries.standard(counts::retried);
+    Random random = new SecureRandom();
+    TableCommitter.Context context =
+        new TableCommitter.Context(
+            open.engine(),
+            open.table(),
+            policy,
+            checkpoints(),
+            retries,
+            new Listener(counts, runner),
+            random);
+    if (restored == null) {
+      // A failure before the first checkpoint keeps the lineage, which a savepoint may already
+      // hold.
+      Lineage lineage = new Lineage(submissionId());
+      committer = TableCommitter.start(context, target.prepare(open.table(), retries), lineage);
+      return;
+    }
+    committer =
+        TableCommitter.restore(
+            context,
+            SimpleVersionedSerialization.readVersionAndDeSerialize(
+                new CommitStateSerializer(), restored));
+    if (checkpoints()) {
+      drive(TableCommitter::recover);
+    }
+    target.evolve(open.table(), retries);
+  }
+
+  @Override
+  public void processElement(StreamRecord<CommittableMessage<WrittenFile>> element)
+      throws InterruptedException {
+    if (element.getValue() instanceof CommittableWithLineage<WrittenFile> message) {
+      drive(committer -> committer.add(message.getCommittable()));
+    }
+  }
+
+  @Override
+  public void snapshotState(StateSnapshotContext context) throws Exception {
+    super.snapshotState(context);
+    List<CommitState> state = new ArrayList<>();
+    drive(
+        committer ->
+            state.add(
+                checkpoints()
+                    ? committer.checkpoint(context.getCheckpointId())
+                    : committer.savepoint()));
+    byte[] bytes =
+        SimpleVersionedSerialization.writeVersionAndSerialize(
+            new CommitStateSerializer(), state.get(0));
+    requireNonNull(saved).update(List.of(bytes));
+  }
+
+  /** Commits before it returns, so that stopping with a savepoint leaves nothing pending. */
+  @Override
+  public void notifyCheckpointComplete(long checkpointId) throws Exception {
+    super.notifyCheckpointComplete(checkpointId);
+    if (checkpoints()) {
+      drive(committer -> committer.commitUpTo(checkpointId));
+    }
+    if (inputEnded) {
+      requireNonNull(upkeep).finish();
+    }
+  }
+
+  /** With checkpoints, the final one cuts and commits the last batch. */
+  @Override
+  public void endInput() throws InterruptedException {
+    inputEnded = true;
+    drive(TableCommitter::endInput);
+    if (!checkpoints()) {
+      drive(committer -> committer.commitAll(submissionId().getMostSignificantBits()));
+      requireNonNull(upkeep).finish();
+    }
+  }
+
+  @Override
+  public void close() throws Exception {
+    IOUtils.closeAll(upkeep, open, super::close);
+  }
+
+  private void drive(ThrowingConsumer<TableCommitter, InterruptedException> step)
+      throws InterruptedException {
+    CommitMetrics counts = requireNonNull(metricsOfCommits);
+    try {
+      step.accept(requireNonNull(committer));
+    } catch (DeltaException e) {
+      counts.failed();
+      throw e.inTable(target.location());
+    }
+    counts.observe(committer);
+  }
+
+  private boolean checkpoints() {
+    return checkpointingConfigured && getRuntimeContext().getJobType() != JobType.BATCH;
+  }
+
+  /** The same in every attempt of this operator, and in no other operator or submission. */
+  private UUID submissionId() {
+    String job = getRuntimeContext().getJobInfo().getJobId().toHexString();
+    return UUID.nameUUIDFromBytes((job + getOperatorID().toHexString() + nonce).getBytes(UTF_8));
+  }
+
+  private record Listener(CommitMetrics counts, UpkeepRunner upkeep) implements CommitListener {
+    @Override
+    public void committed(Snapshot base, CommitResult.Committed commit, Duration took) {
+      LOG.info("Committed version {} of Delta table {}.", commit.version(), base.location());
+      counts.committed(commit, took);
+      upkeep.schedule(base, commit);
+    }
+
+    @Override
+    public void foundCommitted(int batches) {
+      counts.foundCommitted(batches);
+    }
+  }
+}

@@ -1,0 +1,20 @@
+package dev.alluvium.flink.internal.sink;
+
+import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a sink commits.
+ *
+ * @param overwrite what the job's rows replace, or null if they are appended
+ * @param continueOnRewind whether to go on, rather than fail, when the table is ahead of the state
+ * @param maxListedBytes the longest list of files that is kept in state rather than in a manifest
+ */
+public record CommitPolicy(
+    @Nullable Overwrite overwrite, boolean continueOnRewind, long maxListedBytes)
+    implements Serializable {
+
+  public CommitPolicy(@Nullable Overwrite overwrite, boolean continueOnRewind) {
+    this(overwrite, continueOnRewind, 256 << 10);
+  }
+}

@@ -1,0 +1,117 @@
+package dev.alluvium.flink.internal.sink;
+
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.write.WrittenFile;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.core.memory.DataInputDeserializer;
+import org.apache.flink.core.memory.DataOutputSerializer;
+
+/** The stored form of {@link CommitState}. Every version that was released stays readable. */
+final class CommitStateSerializer implements SimpleVersionedSerializer<CommitState> {
+  private static final int VERSION = 1;
+
+  @Override
+  public int getVersion() {
+    return VERSION;
+  }
+
+  @Override
+  public byte[] serialize(CommitState state) throws IOException {
+    DataOutputSerializer out = new DataOutputSerializer(256);
+    out.writeUTF(state.tableId());
+    out.writeLong(state.lineage().id().getMostSignificantBits());
+    out.writeLong(state.lineage().id().getLeastSignificantBits());
+    writeMark(state.confirmed(), out);
+    out.writeLong(state.seenVersion());
+    out.writeBoolean(state.overwriteCut());
+    out.writeInt(state.pending().size());
+    for (PendingBatch batch : state.pending()) {
+      writeMark(batch.mark(), out);
+      out.writeBoolean(batch.replaces());
+      writeStaged(batch.files(), out);
+    }
+    writeStaged(state.uncut(), out);
+    return out.getCopyOfBuffer();
+  }
+
+  /** State is restored only from a complete checkpoint, so all of its batches are ready. */
+  @Override
+  public CommitState deserialize(int version, byte[] bytes) throws IOException {
+    checkVersion("sink's state", version, VERSION);
+    DataInputDeserializer in = new DataInputDeserializer(bytes);
+    String tableId = in.readUTF();
+    Lineage lineage = new Lineage(new UUID(in.readLong(), in.readLong()));
+    Mark confirmed = readMark(in);
+    long seenVersion = in.readLong();
+    boolean overwriteCut = in.readBoolean();
+    List<PendingBatch> pending = new ArrayList<>();
+    for (int left = in.readInt(); left > 0; left--) {
+      pending.add(
+          new PendingBatch(readMark(in), PendingBatch.READY, in.readBoolean(), readStaged(in)));
+    }
+    return new CommitState(
+        tableId, lineage, confirmed, seenVersion, overwriteCut, pending, readStaged(in));
+  }
+
+  static void checkVersion(String what, int found, int newest) {
+    if (found < 1 || found > newest) {
+      throw new DeltaException(
+          ErrorCode.UNSUPPORTED_FEATURE,
+          "The %s has format version %s, and this release reads up to %s."
+                  .formatted(what, found, newest)
+              + " Use the release of Alluvium that wrote it, or a later one.");
+    }
+  }
+
+  static void writeFiles(List<WrittenFile> files, DataOutputSerializer out) throws IOException {
+    out.writeInt(files.size());
+    for (WrittenFile file : files) {
+      byte[] bytes = file.toBytes();
+      out.writeInt(bytes.length);
+      out.write(bytes);
+    }
+  }
+
+  static List<WrittenFile> readFiles(DataInputDeserializer in) throws IOException {
+    List<WrittenFile> files = new ArrayList<>();
+    for (int left = in.readInt(); left > 0; left--) {
+      byte[] bytes = new byte[in.readInt()];
+      in.readFully(bytes);
+      files.add(WrittenFile.fromBytes(bytes));
+    }
+    return files;
+  }
+
+  private static void writeMark(Mark mark, DataOutputSerializer out) throws IOException {
+    out.writeLong(mark.sequence());
+    out.writeLong(mark.token());
+  }
+
+  private static Mark readMark(DataInputDeserializer in) throws IOException {
+    return new Mark(in.readLong(), in.readLong());
+  }
+
+  private static void writeStaged(StagedFiles files, DataOutputSerializer out) throws IOException {
+    writeFiles(files.listed(), out);
+    out.writeInt(files.manifests().size());
+    for (StagedFiles.Manifest manifest : files.manifests()) {
+      out.writeUTF(manifest.name());
+      out.writeLong(manifest.sizeInBytes());
+    }
+    out.writeLong(files.since());
+  }
+
+  private static StagedFiles readStaged(DataInputDeserializer in) throws IOException {
+    List<WrittenFile> listed = readFiles(in);
+    List<StagedFiles.Manifest> manifests = new ArrayList<>();
+    for (int left = in.readInt(); left > 0; left--) {
+      manifests.add(new StagedFiles.Manifest(in.readUTF(), in.readLong()));
+    }
+    return new StagedFiles(listed, manifests, in.readLong());
+  }
+}

@@ -1,0 +1,206 @@
+package dev.alluvium.flink.sink;
+
+import dev.alluvium.flink.internal.TableAccess;
+import dev.alluvium.flink.internal.sink.CommitPolicy;
+import dev.alluvium.flink.internal.sink.Overwrite;
+import dev.alluvium.flink.internal.sink.TargetTable;
+import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.engine.ParquetOptions;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.expressions.Condition;
+import dev.alluvium.kernel.write.WriterOptions;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Describes a {@link DeltaSink}. Every setting has a default. */
+public final class DeltaSinkBuilder {
+  private static final Logger LOG = LoggerFactory.getLogger(DeltaSinkBuilder.class);
+  private static final int MICROSECOND_DIGITS = 6;
+
+  private final Location table;
+  private final RowType rowType;
+  private final Map<String, String> storageOptions = new HashMap<>();
+  private final Map<String, String> properties = new HashMap<>();
+  private List<String> columns;
+  private List<String> partitionColumns = List.of();
+  private ParquetOptions.Compression compression = WriterOptions.DEFAULT.compression();
+  private long targetFileBytes = WriterOptions.DEFAULT.targetFileBytes();
+  private long maxFileRows = WriterOptions.DEFAULT.maxFileRows();
+  private @Nullable MemorySize bufferSize;
+  private Shuffle shuffle = Shuffle.AUTO;
+  private OnRewind onRewind = OnRewind.FAIL;
+  private boolean mergeSchema;
+  private @Nullable Overwrite overwrite;
+
+  DeltaSinkBuilder(Location table, RowType rowType) {
+    this.table = table;
+    this.rowType = rowType;
+    this.columns = rowType.getFieldNames();
+  }
+
+  /** Adds options for the table's storage. They reach neither the table nor the job's state. */
+  public DeltaSinkBuilder storageOptions(Map<String, String> options) {
+    storageOptions.putAll(options);
+    return this;
+  }
+
+  /**
+   * The partition columns of a table that has to be created. For an existing table they may be left
+   * out, and must otherwise be its own.
+   */
+  public DeltaSinkBuilder partitionedBy(String... names) {
+    partitionColumns = List.of(names);
+    return this;
+  }
+
+  /**
+   * A property, such as {@code delta.appendOnly}, of a table that has to be created. An existing
+   * table keeps its own.
+   */
+  public DeltaSinkBuilder tableProperty(String key, String value) {
+    properties.put(key, value);
+    return this;
+  }
+
+  /**
+   * Writes only these fields of the rows; by default, all. The table's other columns get their
+   * generated, default or identity value, else null.
+   */
+  public DeltaSinkBuilder columns(String... names) {
+    columns = List.of(names);
+    return this;
+  }
+
+  /**
+   * Whether the table gains the rows' new columns and wider types when the job starts; by default
+   * they are refused. Widening needs the table property {@code delta.enableTypeWidening}.
+   */
+  public DeltaSinkBuilder mergeSchema(boolean merge) {
+    mergeSchema = merge;
+    return this;
+  }
+
+  /** Replaces all of the table's rows, in one commit when the input ends. It must be bounded. */
+  public DeltaSinkBuilder overwrite() {
+    return overwriteWhere(Condition.TRUE);
+  }
+
+  /** As {@link #overwrite}, for the rows that match. A new row that does not fails the job. */
+  public DeltaSinkBuilder overwriteWhere(Condition rows) {
+    overwrite = new Overwrite.Where(rows);
+    return this;
+  }
+
+  /**
+   * As {@link #overwrite}, for the partitions that the job writes. A table without partitions is
+   * replaced whole, by empty input too.
+   */
+  public DeltaSinkBuilder overwritePartitions() {
+    overwrite = new Overwrite.WrittenPartitions();
+    return this;
+  }
+
+  /** The codec of the data files; by default, Snappy. */
+  public DeltaSinkBuilder compression(ParquetOptions.Compression codec) {
+    compression = codec;
+    return this;
+  }
+
+  /** The size at which a file is closed; by default, 128 MB. A checkpoint closes every file. */
+  public DeltaSinkBuilder targetFileSize(MemorySize size) {
+    targetFileBytes = size.getBytes();
+    return this;
+  }
+
+  /** The number of rows at which a file is closed; by default there is no limit. */
+  public DeltaSinkBuilder maxFileRows(long rows) {
+    maxFileRows = rows;
+    return this;
+  }
+
+  /**
+   * One writer's heap for all of its open files together. The default is a quarter of the heap of a
+   * slot, and at most 256 MB.
+   */
+  public DeltaSinkBuilder bufferSize(MemorySize size) {
+    bufferSize = size;
+    return this;
+  }
+
+  /** How the rows of a partitioned table reach the writers; by default, {@link Shuffle#AUTO}. */
+  public DeltaSinkBuilder shuffle(Shuffle choice) {
+    shuffle = choice;
+    return this;
+  }
+
+  /** What to do when restored state is older than the table; by default, {@link OnRewind#FAIL}. */
+  public DeltaSinkBuilder onRewind(OnRewind choice) {
+    onRewind = choice;
+    return this;
+  }
+
+  /**
+   * Checks the rows and the settings against the table. It reads the table's log and changes
+   * nothing: a missing table is created when the job runs.
+   *
+   * @throws DeltaException if the job could not write the table
+   */
+  public DeltaSink build() {
+    try {
+      checkColumns();
+      WriterOptions files =
+          new WriterOptions(
+              compression,
+              targetFileBytes,
+              maxFileRows,
+              bufferSize == null ? WriterOptions.DEFAULT.bufferBytes() : bufferSize.getBytes());
+      TableAccess access = new TableAccess(table, storageOptions);
+      TargetTable target =
+          new TargetTable(access, rowType, columns, partitionColumns, properties, mergeSchema);
+      CommitPolicy policy = new CommitPolicy(overwrite, onRewind == OnRewind.CONTINUE);
+      List<String> partitions = target.rehearse(policy);
+      List<String> shuffleColumns =
+          columns.stream()
+              .filter(column -> partitions.stream().anyMatch(column::equalsIgnoreCase))
+              .toList();
+      return new DeltaSink(
+          new DeltaSink.Settings(
+              target, policy, files, bufferSize == null, shuffle, shuffleColumns));
+    } catch (DeltaException e) {
+      throw e.inTable(table);
+    }
+  }
+
+  private void checkColumns() {
+    for (String column : columns) {
+      int index = rowType.getFieldIndex(column);
+      if (index < 0) {
+        throw new DeltaException(
+            ErrorCode.INVALID_ARGUMENT,
+            "The rows have no field '%s' to write. Choose among %s."
+                .formatted(column, rowType.getFieldNames()));
+      }
+      if (LogicalTypeChecks.hasNested(rowType.getTypeAt(index), DeltaSinkBuilder::isTooFine)) {
+        LOG.warn(
+            "Delta table {} keeps microseconds, so finer digits of column '{}' are cut off.",
+            table,
+            column);
+      }
+    }
+  }
+
+  private static boolean isTooFine(LogicalType type) {
+    return type.is(LogicalTypeFamily.TIMESTAMP)
+        && LogicalTypeChecks.getPrecision(type) > MICROSECOND_DIGITS;
+  }
+}

@@ -1,0 +1,172 @@
+package dev.alluvium.sql.internal.sink;
+
+import dev.alluvium.flink.sink.DeltaSink;
+import dev.alluvium.flink.sink.DeltaSinkBuilder;
+import dev.alluvium.flink.sink.Shuffle;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.sql.internal.options.TableOptions;
+import java.time.ZoneId;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.DataStreamSink;
+import org.apache.flink.table.api.config.TableConfigOptions;
+import org.apache.flink.table.catalog.ResolvedSchema;
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.ProviderContext;
+import org.apache.flink.table.connector.sink.DataStreamSinkProvider;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.sink.SinkV2Provider;
+import org.apache.flink.table.connector.sink.abilities.SupportsOverwrite;
+import org.apache.flink.table.connector.sink.abilities.SupportsPartitioning;
+import org.apache.flink.table.connector.sink.abilities.SupportsTargetColumnWriting;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.factories.DynamicTableFactory;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.RowKind;
+
+/** Serves {@code INSERT INTO} and {@code INSERT OVERWRITE} with a {@link DeltaSink}. */
+public final class DeltaTableSink
+    implements DynamicTableSink,
+        SupportsPartitioning,
+        SupportsOverwrite,
+        SupportsTargetColumnWriting {
+  private final TableOptions options;
+  private final ResolvedSchema schema;
+  private final RowType rowType;
+  private final ZoneId sessionZone;
+
+  private Map<String, String> staticPartition = Map.of();
+  private boolean overwrite;
+
+  /** The columns that the statement lists; empty if it has no list. */
+  private Set<String> listed = Set.of();
+
+  private DeltaTableSink(TableOptions options, ResolvedSchema schema, ZoneId sessionZone) {
+    this.options = options;
+    this.schema = schema;
+    this.rowType = (RowType) schema.toPhysicalRowDataType().getLogicalType();
+    this.sessionZone = sessionZone;
+  }
+
+  public static DeltaTableSink create(DynamicTableFactory.Context context, TableOptions options) {
+    ResolvedSchema schema = context.getCatalogTable().getResolvedSchema();
+    SinkOptions.refuseUnsupported(options, schema.getPrimaryKey().isPresent());
+    String zone = context.getConfiguration().get(TableConfigOptions.LOCAL_TIME_ZONE);
+    return new DeltaTableSink(
+        options,
+        schema,
+        zone.equals(TableConfigOptions.LOCAL_TIME_ZONE.defaultValue())
+            ? ZoneId.systemDefault()
+            : ZoneId.of(zone));
+  }
+
+  @Override
+  public ChangelogMode getChangelogMode(ChangelogMode requested) {
+    if (!requested.containsOnly(RowKind.INSERT)) {
+      throw options.error(
+          "The query updates or deletes its rows, but the sink only appends: upserts are not"
+              + " supported yet. Aggregate in windows, or run the query in batch mode.");
+    }
+    return ChangelogMode.insertOnly();
+  }
+
+  @Override
+  public void applyStaticPartition(Map<String, String> partition) {
+    staticPartition = new LinkedHashMap<>(partition);
+  }
+
+  @Override
+  public void applyOverwrite(boolean overwrite) {
+    this.overwrite = overwrite;
+  }
+
+  /** Flink fills the other columns with nulls, which must not displace the table's defaults. */
+  @Override
+  public boolean applyTargetColumns(int[][] targetColumns) {
+    // The indexes count computed columns too.
+    List<String> names = schema.getColumnNames();
+    listed =
+        Arrays.stream(targetColumns).map(path -> names.get(path[0])).collect(Collectors.toSet());
+    return true;
+  }
+
+  @Override
+  public SinkRuntimeProvider getSinkRuntimeProvider(Context context) {
+    DeltaSink sink;
+    try {
+      sink = builder().build();
+    } catch (DeltaException e) {
+      throw e.inTable(options.location());
+    }
+    if (options.get(SinkOptions.UID).isPresent() || options.get(SinkOptions.NAME).isPresent()) {
+      return new Labelled(sink, options);
+    }
+    return SinkV2Provider.of(sink, options.get(SinkOptions.PARALLELISM).orElse(null));
+  }
+
+  @Override
+  public DynamicTableSink copy() {
+    DeltaTableSink copy = new DeltaTableSink(options, schema, sessionZone);
+    copy.staticPartition = staticPartition;
+    copy.overwrite = overwrite;
+    copy.listed = listed;
+    return copy;
+  }
+
+  @Override
+  public String asSummaryString() {
+    return "Delta table " + options.location();
+  }
+
+  private DeltaSinkBuilder builder() {
+    DeltaSinkBuilder sink = DeltaSink.builder(options.location(), rowType);
+    boolean onePartition =
+        !staticPartition.isEmpty() && staticPartition.size() == options.partitionColumns().size();
+    if (onePartition) {
+      sink.shuffle(Shuffle.NONE);
+    }
+    SinkOptions.configure(sink, options);
+    if (!listed.isEmpty()) {
+      sink.columns(
+          rowType.getFieldNames().stream()
+              .filter(name -> listed.contains(name) || staticPartition.containsKey(name))
+              .toArray(String[]::new));
+    }
+    if (!overwrite) {
+      return sink;
+    }
+    boolean named =
+        options
+            .get(SinkOptions.OVERWRITE_MODE)
+            .equals(Optional.of(SinkOptions.OverwriteMode.STATIC));
+    return named || onePartition
+        ? sink.overwriteWhere(StaticPartition.condition(staticPartition, rowType, sessionZone))
+        : sink.overwritePartitions();
+  }
+
+  /** Only this kind of provider can set a uid or a name, but Flink takes no lineage from it. */
+  private record Labelled(DeltaSink sink, TableOptions options) implements DataStreamSinkProvider {
+    @Override
+    public DataStreamSink<?> consumeDataStream(ProviderContext context, DataStream<RowData> rows) {
+      DataStreamSink<RowData> written = rows.sinkTo(sink);
+      options.get(SinkOptions.UID).or(() -> context.generateUid("delta")).ifPresent(written::uid);
+      written.name(options.get(SinkOptions.NAME).orElseGet(context::getName));
+      Optional<Integer> parallelism = getParallelism();
+      written
+          .getTransformation()
+          .setParallelism(parallelism.orElse(rows.getParallelism()), parallelism.isPresent());
+      return written;
+    }
+
+    @Override
+    public Optional<Integer> getParallelism() {
+      return options.get(SinkOptions.PARALLELISM);
+    }
+  }
+}
