@@ -1,5 +1,6 @@
 package dev.alluvium.kernel;
 
+import dev.alluvium.kernel.internal.table.LogTable;
 import dev.alluvium.kernel.actions.CommitSummary;
 import dev.alluvium.kernel.data.Cursor;
 import dev.alluvium.kernel.engine.Engine;
@@ -17,9 +18,8 @@ import java.time.Instant;
  */
 public interface DeltaTable {
   /** Touches no storage: the table need not exist yet. */
-  @SuppressWarnings("DoNotCallSuggester")
   static DeltaTable at(Engine engine, Location root) {
-    throw new UnsupportedOperationException();
+    return new LogTable(engine, root);
   }
 
   /** As {@link #at(Engine, Location)}, for a URI or a local path. */

@@ -1,14 +1,14 @@
 package dev.alluvium.kernel.scan;
 
+import dev.alluvium.kernel.internal.read.DataFile;
 import java.util.List;
 
 /**
  * A file or a part of one, to be read by {@link ScanSpec#read}. It shows what a scheduler needs.
  */
 public interface ScanFile {
-  @SuppressWarnings("DoNotCallSuggester")
   static ScanFile fromBytes(byte[] bytes) {
-    throw new UnsupportedOperationException();
+    return DataFile.fromBytes(bytes);
   }
 
   /** Stable, and unique among all the files of a scan and of its change stream. */

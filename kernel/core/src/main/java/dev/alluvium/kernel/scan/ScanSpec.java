@@ -1,5 +1,6 @@
 package dev.alluvium.kernel.scan;
 
+import dev.alluvium.kernel.internal.read.ReadPlan;
 import dev.alluvium.kernel.data.Cursor;
 import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.FileBatch;
@@ -11,9 +12,8 @@ import dev.alluvium.kernel.types.StructType;
  * and pins the identity of the table and of each column.
  */
 public interface ScanSpec {
-  @SuppressWarnings("DoNotCallSuggester")
   static ScanSpec fromBytes(byte[] bytes) {
-    throw new UnsupportedOperationException();
+    return ReadPlan.fromBytes(bytes);
   }
 
   Location location();

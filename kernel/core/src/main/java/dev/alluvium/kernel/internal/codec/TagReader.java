@@ -1,5 +1,6 @@
 package dev.alluvium.kernel.internal.codec;
 
+import java.util.EnumSet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.alluvium.kernel.errors.DeltaException;
@@ -90,6 +91,19 @@ public final class TagReader {
 
   public List<String> strings(int tag) {
     return all(tag).stream().map(payload -> new String(payload, UTF_8)).toList();
+  }
+
+  /** The enum constant whose name the field holds. */
+  public <E extends Enum<E>> E constant(int tag, Class<E> type) {
+    return named(string(tag), type);
+  }
+
+  public <E extends Enum<E>> List<E> constants(int tag, Class<E> type) {
+    return strings(tag).stream().map(name -> named(name, type)).toList();
+  }
+
+  private <E extends Enum<E>> E named(String name, Class<E> type) {
+    return EnumSet.allOf(type).stream().filter(constant -> constant.name().equals(name)).findFirst().orElseThrow(() -> tooNew("the value " + name));
   }
 
   public Map<String, @Nullable String> map(int tag) {

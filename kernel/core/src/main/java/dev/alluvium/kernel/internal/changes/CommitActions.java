@@ -1,0 +1,148 @@
+package dev.alluvium.kernel.internal.changes;
+
+import dev.alluvium.kernel.actions.Metadata;
+import dev.alluvium.kernel.actions.Protocol;
+import dev.alluvium.kernel.data.Batch;
+import dev.alluvium.kernel.data.Cursor;
+import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.internal.actions.ActionKind;
+import dev.alluvium.kernel.internal.actions.ActionShapes;
+import dev.alluvium.kernel.internal.actions.AddFile;
+import dev.alluvium.kernel.internal.actions.CommitInfo;
+import dev.alluvium.kernel.internal.actions.DeletionVector;
+import dev.alluvium.kernel.internal.actions.RemoveFile;
+import dev.alluvium.kernel.internal.log.CommitFile;
+import dev.alluvium.kernel.scan.CommitChanges;
+import dev.alluvium.kernel.types.StructType;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One commit's actions, summed up in a first pass. A small commit is kept in memory; a large one is
+ * streamed again for each question, so that only the paths with deletion vectors are ever held.
+ */
+final class CommitActions {
+  private static final long MAX_KEPT_BYTES = 256 << 10;
+  private static final List<String> MERGE_METRICS = List.of("numTargetRowsInserted", "numTargetRowsUpdated", "numTargetRowsDeleted");
+
+  private final CommitFile file;
+  private final Location root;
+  private final StructType shape;
+  private final @Nullable List<Batch> kept;
+  private final Set<Location> pathsWithVectors = new HashSet<>();
+  private final Map<Location, RemoveFile> replacedRemoves = new HashMap<>();
+  private @Nullable Protocol protocol;
+  private @Nullable Metadata metadata;
+  private CommitInfo info = CommitInfo.EMPTY;
+  private long adds;
+  private long removes;
+  private long shrunkFiles;
+  private boolean hasChangeData;
+
+  CommitActions(CommitFile file, Location root, boolean withStats) {
+    this.file = file;
+    this.root = root;
+    this.shape =
+        StructType.of(withStats ? ActionShapes.ADD : ActionShapes.without(ActionShapes.ADD, "stats"), ActionShapes.REMOVE,
+            ActionShapes.CHANGE_FILE, ActionShapes.PROTOCOL, ActionShapes.METADATA, ActionShapes.COMMIT_INFO);
+    this.kept = file.file().size() <= MAX_KEPT_BYTES ? file.read(shape).toList() : null;
+    batches().forEach(this::summarise);
+    if (!pathsWithVectors.isEmpty() && adds > 0 && removes > 0) {
+      pairUp();
+    }
+  }
+
+  long version() {
+    return file.version();
+  }
+
+  /** Milliseconds since the epoch. */
+  long timestamp(boolean inCommit) {
+    Long own = inCommit ? info.inCommitTimestamp() : null;
+    return own != null ? own : file.file().modificationTime();
+  }
+
+  @Nullable Protocol protocol() {
+    return protocol;
+  }
+
+  @Nullable Metadata metadata() {
+    return metadata;
+  }
+
+  boolean hasChangeData() {
+    return hasChangeData;
+  }
+
+  CommitChanges.Effect effect() {
+    if (!hasChangeData && "MERGE".equals(info.text("operation")) && MERGE_METRICS.stream().allMatch(m -> "0".equals(info.metric(m)))) {
+      return CommitChanges.Effect.NONE;
+    }
+    if (removes == 0) {
+      return adds > 0 ? CommitChanges.Effect.APPEND : hasChangeData ? CommitChanges.Effect.REWRITE : CommitChanges.Effect.NONE;
+    }
+    return adds == shrunkFiles ? CommitChanges.Effect.DELETE : CommitChanges.Effect.REWRITE;
+  }
+
+  Cursor<Batch> batches() {
+    return kept != null ? Cursor.of(kept) : file.read(shape);
+  }
+
+  /** The removes that change data. */
+  Cursor<RemoveFile> removes() {
+    return ActionKind.REMOVE.in(batches()).map(remove -> remove.dataChange() ? remove : null);
+  }
+
+  /** The remove of the same data file, if this commit only gave that file another deletion vector. */
+  @Nullable RemoveFile replacedRemove(String path) {
+    return replacedRemoves.isEmpty() ? null : replacedRemoves.get(root.resolve(path));
+  }
+
+  private void summarise(Batch batch) {
+    ActionKind.PROTOCOL.in(batch).forEach(action -> protocol = action);
+    ActionKind.METADATA.in(batch).forEach(action -> metadata = action);
+    ActionKind.COMMIT_INFO.in(batch).forEach(action -> info = action);
+    hasChangeData |= !ActionKind.CHANGE_FILE.in(batch).isEmpty();
+    for (AddFile add : ActionKind.ADD.in(batch)) {
+      adds += count(add.dataChange(), add.path(), add.deletionVector());
+    }
+    for (RemoveFile remove : ActionKind.REMOVE.in(batch)) {
+      removes += count(remove.dataChange(), remove.path(), remove.deletionVector());
+    }
+  }
+
+  private int count(boolean dataChange, String path, @Nullable DeletionVector vector) {
+    if (dataChange && vector != null) {
+      pathsWithVectors.add(root.resolve(path));
+    }
+    return dataChange ? 1 : 0;
+  }
+
+  private void pairUp() {
+    Map<Location, RemoveFile> candidates = new HashMap<>();
+    removes().forEach(remove -> {
+      Location path = root.resolve(remove.path());
+      if (pathsWithVectors.contains(path)) {
+        candidates.put(path, remove);
+      }
+    });
+    // A restore may swap one vector for a larger one that still brings rows back.
+    boolean mayUndelete = "RESTORE".equals(info.text("operation"));
+    ActionKind.ADD.in(batches()).forEach(add -> {
+      Location path = root.resolve(add.path());
+      RemoveFile remove = add.dataChange() ? candidates.get(path) : null;
+      if (remove != null) {
+        replacedRemoves.put(path, remove);
+        DeletionVector before = remove.deletionVector();
+        DeletionVector after = add.deletionVector();
+        if (after != null && (before == null || (!mayUndelete && after.cardinality() >= before.cardinality()))) {
+          shrunkFiles++;
+        }
+      }
+    });
+  }
+}

@@ -1,0 +1,155 @@
+package dev.alluvium.kernel.internal.changes;
+
+import dev.alluvium.kernel.data.Cursor;
+import dev.alluvium.kernel.engine.Engine;
+import dev.alluvium.kernel.engine.FileInfo;
+import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.internal.log.CommitFile;
+import dev.alluvium.kernel.internal.log.LogFile;
+import dev.alluvium.kernel.internal.log.LogFiles;
+import dev.alluvium.kernel.internal.log.TableState;
+import dev.alluvium.kernel.internal.read.ReadPlan;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds a table's commit files in order, and tells "not written yet" from every other reason for not
+ * finding one. It remembers a file of the version before its position: while a listing still shows that
+ * very file, the log is the one that it has been following.
+ */
+final class CommitTail {
+  private static final int MAX_PENDING = 1000;
+
+  private final Engine engine;
+  private final ReadPlan plan;
+  private final Location root;
+  private final Deque<FileInfo> pending = new ArrayDeque<>();
+  private @Nullable FileInfo anchor;
+  private long next;
+  private long latest = -1;
+
+  CommitTail(Engine engine, ReadPlan plan, long from) {
+    this.engine = engine;
+    this.plan = plan;
+    this.root = plan.location();
+    this.next = from;
+  }
+
+  long nextVersion() {
+    return next;
+  }
+
+  long latestVersion() {
+    return latest;
+  }
+
+  /** The commit at this position, or null if it is not written yet. */
+  @Nullable CommitFile peek() {
+    // A slow reader may come back long after the listing.
+    if (!pending.isEmpty() && !CommitFile.find(engine, root, next).map(CommitFile::file).equals(Optional.of(pending.peek()))) {
+      pending.clear();
+    }
+    if (pending.isEmpty()) {
+      look();
+    }
+    return pending.isEmpty() ? null : new CommitFile(engine, next, pending.element());
+  }
+
+  /** Moves past the commit that {@link #peek} gave. */
+  void advance() {
+    anchor = pending.remove();
+    next++;
+  }
+
+  private void look() {
+    FileInfo before = anchor;
+    Listing listing = list();
+    if (!listing.sawAnchor) {
+      pending.clear();
+      checkSameTable();
+      listing = list();
+      anchor = listing.newAnchor;
+    }
+    if (pending.isEmpty() && latest >= next) {
+      // Beside a writer, one listing may show a commit and miss the one before.
+      listing = list();
+      if (pending.isEmpty()) {
+        anchor = before;
+        throw missing(listing.newAnchor != null);
+      }
+    }
+  }
+
+  private record Listing(boolean sawAnchor, @Nullable FileInfo newAnchor) {}
+
+  private Listing list() {
+    boolean sawAnchor = false;
+    FileInfo newAnchor = null;
+    long newest = -1;
+    List<FileInfo> found = new ArrayList<>();
+    try (Cursor<LogFile> files = LogFiles.listFrom(engine, root, Math.max(0, next - 1))) {
+      for (LogFile file = files.next(); file != null; file = files.next()) {
+        if (file.kind() == LogFile.Kind.COMMIT || file.kind() == LogFile.Kind.CHECKPOINT) {
+          newest = file.version();
+          sawAnchor |= file.info().equals(anchor);
+          if (file.version() < next) {
+            newAnchor = file.info();
+          } else if (file.kind() == LogFile.Kind.COMMIT && file.version() == next + found.size() && found.size() < MAX_PENDING) {
+            found.add(file.info());
+          }
+        }
+      }
+    }
+    latest = newest;
+    if (sawAnchor || anchor == null) {
+      pending.addAll(found);
+    }
+    return new Listing(sawAnchor, newAnchor);
+  }
+
+  private void checkSameTable() {
+    TableState now = TableState.latest(engine, root);
+    // A table that was replaced within its log is followed up to the commit that did it.
+    long known = Math.max(plan.version(), next - 1);
+    String id = now.metadata().id();
+    if (!id.equals(plan.tableId()) && !(now.version() > known && hadPlannedId(known))) {
+      throw TableState.replaced(plan.tableId(), id);
+    }
+    if (now.version() < next - 1) {
+      throw new DeltaException(
+          ErrorCode.VERSION_UNAVAILABLE,
+          "Cannot go on from version %s: the latest is %s. Start at version %s or earlier.".formatted(next, now.version(), now.version() + 1));
+    }
+    anchor = null;
+  }
+
+  private boolean hadPlannedId(long version) {
+    try {
+      return TableState.at(engine, root, version).metadata().id().equals(plan.tableId());
+    } catch (DeltaException e) {
+      if (e.code() == ErrorCode.VERSION_UNAVAILABLE) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  private DeltaException missing(boolean earlierVersionRemains) {
+    Location file = LogFiles.commit(root, next);
+    return earlierVersionRemains
+        ? new DeltaException(
+            ErrorCode.CORRUPT_TABLE,
+            "The log has a gap: version %s (%s) is missing although version %s exists. Bring that file back, or start again from a snapshot."
+                .formatted(next, file, latest))
+        : new DeltaException(
+            ErrorCode.VERSION_UNAVAILABLE,
+            "Version %s (%s) was cleaned up before it was read; the latest is %s. Start again from a snapshot, and raise delta.logRetentionDuration to allow longer pauses."
+                .formatted(next, file, latest));
+  }
+}

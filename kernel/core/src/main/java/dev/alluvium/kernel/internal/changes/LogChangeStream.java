@@ -1,0 +1,105 @@
+package dev.alluvium.kernel.internal.changes;
+
+import dev.alluvium.kernel.actions.Metadata;
+import dev.alluvium.kernel.actions.Protocol;
+import dev.alluvium.kernel.engine.Engine;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.internal.features.TableFeatures;
+import dev.alluvium.kernel.internal.features.TableProperty;
+import dev.alluvium.kernel.internal.log.CommitFile;
+import dev.alluvium.kernel.internal.log.TableState;
+import dev.alluvium.kernel.internal.read.ReadPlan;
+import dev.alluvium.kernel.internal.read.TableContext;
+import dev.alluvium.kernel.internal.skipping.FileFilter;
+import dev.alluvium.kernel.scan.ChangeStream;
+import dev.alluvium.kernel.scan.CommitChanges;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Reads each commit in turn, and checks the protocol and the schema that it was written under. */
+public final class LogChangeStream implements ChangeStream {
+  private final Engine engine;
+  private final ReadPlan plan;
+  private final FileFilter filter;
+  private final CommitTail tail;
+  private @Nullable Definition inForce;
+  private boolean inForceIsReadable;
+
+  private record Definition(Protocol protocol, Metadata metadata) {}
+
+  public LogChangeStream(Engine engine, ReadPlan plan, long fromVersion) {
+    if (fromVersion < 0) {
+      throw new DeltaException(ErrorCode.INVALID_ARGUMENT, "There is no version " + fromVersion + ": versions start at 0.");
+    }
+    this.engine = engine;
+    this.plan = plan;
+    this.filter = plan.fileFilter(engine);
+    this.tail = new CommitTail(engine, plan, fromVersion);
+  }
+
+  @Override
+  public @Nullable CommitChanges next() {
+    try {
+      CommitFile file = tail.peek();
+      if (file == null) {
+        return null;
+      }
+      CommitChanges commit = read(file);
+      tail.advance();
+      return commit;
+    } catch (DeltaException e) {
+      throw e.inTable(plan.location());
+    }
+  }
+
+  @Override
+  public long nextVersion() {
+    return tail.nextVersion();
+  }
+
+  @Override
+  public long latestVersion() {
+    return tail.latestVersion();
+  }
+
+  private CommitChanges read(CommitFile file) {
+    long version = file.version();
+    CommitActions actions = new CommitActions(file, plan.location(), filter.statsShape().isPresent());
+    Definition before = inForce;
+    Definition after = before == null ? definitionAt(version) : new Definition(
+        Objects.requireNonNullElse(actions.protocol(), before.protocol), Objects.requireNonNullElse(actions.metadata(), before.metadata));
+    boolean readable = inForceIsReadable && after.equals(before);
+    // An old schema matters only to a commit that has rows; a new one stops the stream at once.
+    if (!readable && (version > plan.version() || actions.effect() != CommitChanges.Effect.NONE)) {
+      check(after, version);
+      readable = true;
+    }
+    inForce = after;
+    inForceIsReadable = readable;
+    boolean inCommitTimes =
+        TableFeatures.supports(after.protocol, "inCommitTimestamp") && TableProperty.IN_COMMIT_TIMESTAMPS.get(after.metadata);
+    return new LoggedCommit(engine, plan, filter, actions, actions.timestamp(inCommitTimes), () -> {
+      if (actions.metadata() != null && version > 0) {
+        check(before == null ? definitionAt(version - 1) : before, version - 1);
+      }
+    });
+  }
+
+  private Definition definitionAt(long version) {
+    TableState state = TableState.at(engine, plan.location(), version);
+    return new Definition(state.protocol(), state.metadata());
+  }
+
+  private void check(Definition definition, long version) {
+    if (version > plan.version() && !definition.metadata.id().equals(plan.tableId())) {
+      throw TableState.replaced(plan.tableId(), definition.metadata.id());
+    }
+    try {
+      TableFeatures.checkReadable(definition.protocol, definition.metadata);
+    } catch (DeltaException e) {
+      throw new TableContext(plan.location(), version).name(e);
+    }
+    SchemaCompatibility.check(plan, definition.protocol, definition.metadata, version);
+  }
+}

@@ -1,0 +1,98 @@
+package dev.alluvium.kernel.internal.read;
+
+import dev.alluvium.kernel.actions.Metadata;
+import dev.alluvium.kernel.data.Cursor;
+import dev.alluvium.kernel.engine.Engine;
+import dev.alluvium.kernel.engine.FileBatch;
+import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.internal.features.TableFeatures;
+import dev.alluvium.kernel.internal.features.TableProperty;
+import dev.alluvium.kernel.internal.log.TableState;
+import dev.alluvium.kernel.internal.schema.ColumnMapping;
+import dev.alluvium.kernel.internal.skipping.BoundCondition;
+import dev.alluvium.kernel.internal.skipping.FileFilter;
+import dev.alluvium.kernel.internal.skipping.Partitioning;
+import dev.alluvium.kernel.scan.MetadataColumn;
+import dev.alluvium.kernel.scan.ScanFile;
+import dev.alluvium.kernel.scan.ScanRequest;
+import dev.alluvium.kernel.scan.ScanSpec;
+import dev.alluvium.kernel.types.StructType;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The scan spec: a read with the table and its columns pinned.
+ *
+ * @param timestamp of the version, in milliseconds; 0 unless that metadata column is asked for
+ * @param columns those to read, with the types to read them as
+ * @param tested the top-level columns that the condition or the partitioning names, as the table has them
+ * @param rowIdColumn where files keep row ids; null without row tracking
+ */
+public record ReadPlan(
+    Location location,
+    String tableId,
+    long version,
+    long timestamp,
+    StructType columns,
+    List<MetadataColumn> metadataColumns,
+    StructType tested,
+    Partitioning partitioning,
+    BoundCondition condition,
+    @Nullable String rowIdColumn)
+    implements ScanSpec {
+
+  public static ReadPlan of(TableState state, ScanRequest request) {
+    Metadata metadata = state.metadata();
+    StructType table = metadata.schema();
+    Partitioning partitioning =
+        Partitioning.of(table, metadata.partitionColumns(), ColumnMapping.of(state.protocol(), metadata), request.partitionZone());
+    BoundCondition condition = BoundCondition.bind(request.condition(), table);
+    Set<String> testedNames = new HashSet<>(partitioning.columns().names());
+    condition.columns().forEach(column -> testedNames.add(column.names().get(0)));
+    boolean tracksRows = TableFeatures.supports(state.protocol(), "rowTracking") && TableProperty.ROW_TRACKING.get(metadata);
+    return new ReadPlan(
+        state.root(),
+        metadata.id(),
+        state.version(),
+        request.metadataColumns().contains(MetadataColumn.COMMIT_TIMESTAMP) ? state.timestamp() : 0,
+        request.columns().map(wanted -> ColumnResolver.resolve(wanted, table)).orElse(table),
+        request.metadataColumns(),
+        new StructType(table.fields().stream().filter(field -> testedNames.contains(field.name())).toList()),
+        partitioning,
+        new BoundCondition(condition.tree(), false),
+        tracksRows ? metadata.properties().getOrDefault("delta.rowTracking.materializedRowIdColumnName", "_row-id") : null);
+  }
+
+  public ColumnMapping mapping() {
+    return partitioning.mapping();
+  }
+
+  public FileFilter fileFilter(Engine engine) {
+    return new FileFilter(engine, condition, tested, partitioning);
+  }
+
+  @Override
+  public StructType schema() {
+    return new StructType(Stream.concat(columns.fields().stream(), metadataColumns.stream().map(MetadataColumn::field)).toList());
+  }
+
+  @Override
+  public Cursor<FileBatch> read(Engine engine, ScanFile file, long fromRow) {
+    DataFile data = (DataFile) file;
+    DataFile.Change change = data.change();
+    TableContext context = new TableContext(location, change == null ? version : change.version());
+    return context.stream(() -> new FileReader(this, data).open(engine, fromRow));
+  }
+
+  @Override
+  public byte[] toBytes() {
+    return ReadPlanCodec.toBytes(this);
+  }
+
+  public static ReadPlan fromBytes(byte[] bytes) {
+    return ReadPlanCodec.fromBytes(bytes);
+  }
+}

@@ -1,0 +1,122 @@
+package dev.alluvium.kernel.internal.read;
+
+import dev.alluvium.kernel.data.Batch;
+import dev.alluvium.kernel.data.Cursor;
+import dev.alluvium.kernel.engine.FileBatch;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.expressions.Condition;
+import dev.alluvium.kernel.internal.actions.ActionKind;
+import dev.alluvium.kernel.internal.actions.ActionShapes;
+import dev.alluvium.kernel.internal.actions.DeletionVector;
+import dev.alluvium.kernel.internal.actions.NamedColumn;
+import dev.alluvium.kernel.internal.log.TableState;
+import dev.alluvium.kernel.internal.replay.FileReplay;
+import dev.alluvium.kernel.internal.skipping.BoundCondition;
+import dev.alluvium.kernel.internal.skipping.FileFilter;
+import dev.alluvium.kernel.internal.skipping.FileStatistics;
+import dev.alluvium.kernel.scan.Scan;
+import dev.alluvium.kernel.scan.ScanFile;
+import dev.alluvium.kernel.scan.ScanRequest;
+import dev.alluvium.kernel.scan.ScanTotals;
+import dev.alluvium.kernel.types.Primitive;
+import dev.alluvium.kernel.types.StructField;
+import dev.alluvium.kernel.types.StructType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** The scan of one version. Files are reconciled first and filtered after, so no remove is ever skipped. */
+public final class SnapshotScan implements Scan {
+  /** What a scan file is made of. */
+  public static final StructField SLIM_ADD = ActionShapes.without(ActionShapes.ADD, "dataChange", "stats", "tags", "clusteringProvider");
+
+  private static final StructField ADD_WITH_STATS = ActionShapes.with(SLIM_ADD, StructField.of("stats", Primitive.STRING));
+
+  private final TableState state;
+  private final TableContext context;
+  private final Condition requested;
+  private final ReadPlan plan;
+  private final FileFilter filter;
+
+  public SnapshotScan(TableState state, ScanRequest request) {
+    this.state = state;
+    this.context = new TableContext(state.root(), state.version());
+    this.requested = request.condition();
+    this.plan = context.get(() -> ReadPlan.of(state, request));
+    this.filter = context.get(() -> plan.fileFilter(state.engine()));
+  }
+
+  @Override
+  public ReadPlan spec() {
+    return plan;
+  }
+
+  @Override
+  public Cursor<ScanFile> files() {
+    return context.stream(() -> ActionKind.ADD.in(matchingAdds(filter.statsShape())).map(add -> DataFile.of(add, null)));
+  }
+
+  @Override
+  public Condition residual() {
+    List<Condition> left = new ArrayList<>();
+    addResidual(requested, left);
+    return left.size() == 1 ? left.get(0) : new Condition.All(left);
+  }
+
+  @Override
+  public ScanTotals totals() {
+    StructType shape = filter.statsShape().orElse(FileStatistics.ROW_COUNT);
+    long files = 0;
+    long bytes = 0;
+    long rows = 0;
+    boolean rowsKnown = true;
+    try (Cursor<Batch> batches = matchingAdds(Optional.of(shape))) {
+      for (Batch batch = batches.next(); batch != null; batch = batches.next()) {
+        NamedColumn add = NamedColumn.of(batch).field("add");
+        NamedColumn stats = new NamedColumn("stats", shape, FileStatistics.read(state.engine(), add, batch.size(), batch.selection(), shape));
+        NamedColumn counts = stats.field("numRecords");
+        NamedColumn sizes = add.field("size");
+        IntFunction<@Nullable DeletionVector> vectors = DeletionVector.decoder(add);
+        for (int i = 0; i < batch.selection().count(); i++) {
+          int row = batch.selection().row(i);
+          DeletionVector vector = vectors.apply(row);
+          long count = stats.isNull(row) ? -1 : counts.number(row, -1);
+          files++;
+          bytes += sizes.number(row);
+          rows += count - (vector == null ? 0 : vector.cardinality());
+          rowsKnown &= count >= 0;
+        }
+      }
+    } catch (DeltaException e) {
+      throw context.name(e);
+    }
+    return new ScanTotals(files, bytes, rowsKnown ? OptionalLong.of(rows) : OptionalLong.empty());
+  }
+
+  @Override
+  public Cursor<Batch> execute() {
+    return files().flatMap(file -> plan.read(state.engine(), file, 0)).map(FileBatch::batch);
+  }
+
+  private Cursor<Batch> matchingAdds(Optional<StructType> stats) {
+    StructField add = stats.isEmpty() ? SLIM_ADD : ADD_WITH_STATS;
+    StructField checkpointAdd = stats.map(shape -> FileStatistics.withParsed(add, shape)).orElse(add);
+    return new FileReplay(state).liveAdds(add, checkpointAdd)
+        .map(batch -> batch.withSelection(filter.keep(NamedColumn.of(batch).field("add"), batch.size(), batch.selection())));
+  }
+
+  /** A part that tests only partition columns, exactly, holds for every row of every file that was kept. */
+  private void addResidual(Condition condition, List<Condition> left) {
+    if (condition instanceof Condition.All all) {
+      all.parts().forEach(part -> addResidual(part, left));
+      return;
+    }
+    BoundCondition bound = BoundCondition.bind(condition, state.metadata().schema());
+    if (!bound.exact() || !bound.columns().stream().allMatch(plan.partitioning()::contains)) {
+      left.add(condition);
+    }
+  }
+}

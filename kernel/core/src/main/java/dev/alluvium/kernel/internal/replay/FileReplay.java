@@ -1,0 +1,191 @@
+package dev.alluvium.kernel.internal.replay;
+
+import dev.alluvium.kernel.data.Batch;
+import dev.alluvium.kernel.data.Cursor;
+import dev.alluvium.kernel.data.Selection;
+import dev.alluvium.kernel.engine.FileBatch;
+import dev.alluvium.kernel.engine.FileInfo;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.internal.actions.ActionKind;
+import dev.alluvium.kernel.internal.actions.ActionShapes;
+import dev.alluvium.kernel.internal.actions.AddFile;
+import dev.alluvium.kernel.internal.actions.NamedColumn;
+import dev.alluvium.kernel.internal.log.Checkpoint;
+import dev.alluvium.kernel.internal.log.LogFile;
+import dev.alluvium.kernel.internal.log.LogFiles;
+import dev.alluvium.kernel.internal.log.TableState;
+import dev.alluvium.kernel.internal.log.VersionChecksum;
+import dev.alluvium.kernel.types.StructField;
+import dev.alluvium.kernel.types.StructType;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The protocol's "Action Reconciliation" for files. Commits are read newest first and their keys are
+ * remembered; rows of the checkpoint only probe those keys. So memory follows the commits since the
+ * checkpoint, not the table. One instance serves one pass, on one thread.
+ */
+public final class FileReplay {
+  private static final StructField REMOVE_KEY = ActionShapes.only(ActionShapes.REMOVE, "path", "deletionVector");
+
+  /** On the key of a data file: a newer add of that path was seen. */
+  private static final int PATH_ADDED = 1;
+  /** On the key of a logical file: it is live, or its tombstone was given already. */
+  private static final int SETTLED = 2;
+  /** Above the flags: the number, from 1 for the newest, of the first JSON file that removed the key. */
+  private static final int FLAG_BITS = 2;
+
+  private final TableState state;
+  private final BytesToInt seen = new BytesToInt();
+  private @Nullable FileInfo currentFile;
+  private int fileNumber;
+  private long liveFiles;
+  private long liveBytes;
+
+  public FileReplay(TableState state) {
+    this.state = state;
+  }
+
+  /** Every live file, with all its fields but the statistics. */
+  public static Cursor<AddFile> liveFiles(TableState state) {
+    StructField add = ActionShapes.without(ActionShapes.ADD, "stats");
+    return ActionKind.ADD.in(new FileReplay(state).liveAdds(add, add));
+  }
+
+  /**
+   * Batches whose selected rows are the live adds. At their end, the totals are compared with the
+   * version's checksum if it has one.
+   *
+   * @param add the fields to read, with at least the path, the size and the deletion vector
+   * @param checkpointAdd the same, with any typed statistics that are wanted from checkpoints
+   */
+  public Cursor<Batch> liveAdds(StructField add, StructField checkpointAdd) {
+    Checkpoint checkpoint = state.segment().checkpoint();
+    return inTurn(
+        () -> commits(StructType.of(add, REMOVE_KEY)).map(this::reconcileCommit).map(this::count),
+        () -> checkpoint == null
+            ? Cursor.of(List.of())
+            : checkpoint.fileActions(state.engine(), add, checkpointAdd).map(this::reconcileCheckpoint).map(this::count),
+        () -> {
+          verifyChecksum();
+          return Cursor.of(List.of());
+        });
+  }
+
+  /** Batches whose selected rows are the tombstones, expired or not. Read {@link #liveAdds} to its end first. */
+  public Cursor<Batch> tombstones() {
+    StructField remove = ActionShapes.REMOVE;
+    Checkpoint checkpoint = state.segment().checkpoint();
+    return inTurn(
+        () -> commits(StructType.of(remove)).map(rows -> unsettledRemoves(rows.batch(), true)),
+        () -> checkpoint == null
+            ? Cursor.of(List.of())
+            : checkpoint.fileActions(state.engine(), remove, remove).map(batch -> unsettledRemoves(batch, false)),
+        () -> Cursor.of(List.of()));
+  }
+
+  /** The number of live adds given so far. */
+  public long fileCount() {
+    return liveFiles;
+  }
+
+  /** The size of the live adds given so far. */
+  public long byteCount() {
+    return liveBytes;
+  }
+
+  private Cursor<FileBatch> commits(StructType shape) {
+    List<FileInfo> files = state.segment().jsonFilesAfter(-1);
+    return files.isEmpty() ? Cursor.of(List.of()) : state.engine().json().read(files, shape);
+  }
+
+  /** A commit's actions have no order, so a remove hides only the adds of older commits. */
+  private Batch reconcileCommit(FileBatch rows) {
+    if (!rows.file().equals(currentFile)) {
+      currentFile = rows.file();
+      fileNumber++;
+    }
+    Batch batch = rows.batch();
+    NamedColumn adds = NamedColumn.of(batch).field("add");
+    NamedColumn removes = NamedColumn.of(batch).field("remove");
+    FileKey addKey = new FileKey(state.root(), adds);
+    FileKey removeKey = new FileKey(state.root(), removes);
+    return batch.withSelection(batch.selection().filter(row -> {
+      if (!removes.isNull(row)) {
+        int known = removeKey.pathOf(row).andVectorOf(row).getIn(seen);
+        if (known >>> FLAG_BITS == 0) {
+          removeKey.putIn(seen, known | fileNumber << FLAG_BITS);
+        }
+      }
+      return !adds.isNull(row) && admit(addKey, row);
+    }));
+  }
+
+  private boolean admit(FileKey key, int row) {
+    int ofPath = key.pathOf(row).getIn(seen);
+    if ((ofPath & PATH_ADDED) != 0) {
+      return false;
+    }
+    key.putIn(seen, ofPath | PATH_ADDED);
+    int known = key.andVectorOf(row).getIn(seen);
+    int removedIn = known >>> FLAG_BITS;
+    if (removedIn != 0 && removedIn < fileNumber) {
+      return false;
+    }
+    key.putIn(seen, known | SETTLED);
+    return true;
+  }
+
+  private Batch reconcileCheckpoint(Batch batch) {
+    NamedColumn adds = NamedColumn.of(batch).field("add");
+    FileKey key = new FileKey(state.root(), adds);
+    return batch.withSelection(batch.selection().filter(row ->
+        !adds.isNull(row)
+            && (seen.isEmpty()
+                || ((key.pathOf(row).getIn(seen) & PATH_ADDED) == 0 && key.andVectorOf(row).getIn(seen) >>> FLAG_BITS == 0))));
+  }
+
+  private @Nullable Batch unsettledRemoves(Batch batch, boolean remember) {
+    NamedColumn removes = NamedColumn.of(batch).field("remove");
+    FileKey key = new FileKey(state.root(), removes);
+    Selection rows = batch.selection().filter(row -> {
+      if (removes.isNull(row)) {
+        return false;
+      }
+      int known = key.pathOf(row).andVectorOf(row).getIn(seen);
+      if (remember) {
+        key.putIn(seen, known | SETTLED);
+      }
+      return (known & SETTLED) == 0;
+    });
+    return rows.count() == 0 ? null : batch.withSelection(rows);
+  }
+
+  private @Nullable Batch count(Batch live) {
+    Selection rows = live.selection();
+    NamedColumn sizes = NamedColumn.of(live).field("add").field("size");
+    for (int i = 0; i < rows.count(); i++) {
+      liveBytes += sizes.number(rows.row(i));
+    }
+    liveFiles += rows.count();
+    return rows.count() == 0 ? null : live;
+  }
+
+  /** Catches what no parser can: a commit cut at a line's end, or a checkpoint that lost rows. */
+  private void verifyChecksum() {
+    LogFile file = state.segment().checksum();
+    VersionChecksum checksum = file != null && file.version() == state.version() ? state.checksum() : null;
+    if (checksum != null && (checksum.files() != liveFiles || checksum.bytes() != liveBytes)) {
+      throw new DeltaException(
+          ErrorCode.CORRUPT_TABLE,
+          "The log of version %s adds up to %s files of %s bytes, but its checksum %s says %s files of %s bytes. A log file was changed or damaged: bring it back, or delete the checksum if the change was meant."
+              .formatted(state.version(), liveFiles, liveBytes, LogFiles.checksum(state.root(), state.version()), checksum.files(), checksum.bytes()));
+    }
+  }
+
+  private static Cursor<Batch> inTurn(Supplier<Cursor<Batch>> first, Supplier<Cursor<Batch>> second, Supplier<Cursor<Batch>> third) {
+    return Cursor.<Supplier<Cursor<Batch>>>of(List.of(first, second, third)).flatMap(Supplier::get);
+  }
+}

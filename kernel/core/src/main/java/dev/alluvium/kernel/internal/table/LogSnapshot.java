@@ -1,0 +1,97 @@
+package dev.alluvium.kernel.internal.table;
+
+import dev.alluvium.kernel.Snapshot;
+import dev.alluvium.kernel.actions.Metadata;
+import dev.alluvium.kernel.actions.Protocol;
+import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.internal.actions.DomainMetadata;
+import dev.alluvium.kernel.internal.features.TableFeatures;
+import dev.alluvium.kernel.internal.log.TableState;
+import dev.alluvium.kernel.internal.read.SnapshotScan;
+import dev.alluvium.kernel.internal.read.TableContext;
+import dev.alluvium.kernel.scan.Scan;
+import dev.alluvium.kernel.scan.ScanRequest;
+import dev.alluvium.kernel.write.Operation;
+import dev.alluvium.kernel.write.Transaction;
+import dev.alluvium.kernel.write.Upkeep;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/** A table state that is known to be readable. */
+final class LogSnapshot implements Snapshot {
+  private final TableState state;
+  private final TableContext context;
+
+  LogSnapshot(TableState state) {
+    this.state = state;
+    this.context = new TableContext(state.root(), state.version());
+    try {
+      TableFeatures.checkReadable(state.protocol(), state.metadata());
+    } catch (DeltaException e) {
+      throw context.name(e);
+    }
+  }
+
+  @Override
+  public Location location() {
+    return state.root();
+  }
+
+  @Override
+  public long version() {
+    return state.version();
+  }
+
+  @Override
+  public Instant timestamp() {
+    return Instant.ofEpochMilli(context.get(state::timestamp));
+  }
+
+  @Override
+  public Protocol protocol() {
+    return state.protocol();
+  }
+
+  @Override
+  public Metadata metadata() {
+    return state.metadata();
+  }
+
+  @Override
+  public OptionalLong appVersion(String appId) {
+    return context.get(() -> state.appVersion(appId));
+  }
+
+  @Override
+  public Optional<String> domainMetadata(String domain) {
+    return Optional.ofNullable(context.get(state::domains).get(domain)).map(DomainMetadata::configuration);
+  }
+
+  @Override
+  public Snapshot refresh() {
+    TableState latest = new TableContext(state.root()).get(state::refresh);
+    return latest == state ? this : new LogSnapshot(latest);
+  }
+
+  @Override
+  public Scan scan(ScanRequest request) {
+    return new SnapshotScan(state, request);
+  }
+
+  @Override
+  public Transaction begin(Operation operation) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public void perform(Upkeep upkeep) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public String toString() {
+    return state.root() + " at version " + state.version();
+  }
+}

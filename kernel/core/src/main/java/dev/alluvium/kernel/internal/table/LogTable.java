@@ -1,0 +1,155 @@
+package dev.alluvium.kernel.internal.table;
+
+import dev.alluvium.kernel.AsOf;
+import dev.alluvium.kernel.DeltaTable;
+import dev.alluvium.kernel.Snapshot;
+import dev.alluvium.kernel.actions.CommitSummary;
+import dev.alluvium.kernel.data.Cursor;
+import dev.alluvium.kernel.engine.Engine;
+import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.internal.actions.ActionKind;
+import dev.alluvium.kernel.internal.changes.LogChangeStream;
+import dev.alluvium.kernel.internal.log.CommitFile;
+import dev.alluvium.kernel.internal.log.CommitTimes;
+import dev.alluvium.kernel.internal.log.TableState;
+import dev.alluvium.kernel.internal.read.ReadPlan;
+import dev.alluvium.kernel.internal.read.TableContext;
+import dev.alluvium.kernel.scan.ChangeStream;
+import dev.alluvium.kernel.scan.ScanSpec;
+import dev.alluvium.kernel.types.StructType;
+import dev.alluvium.kernel.write.TableDefinition;
+import dev.alluvium.kernel.write.Transaction;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A table whose commits are the files in its log directory. */
+public final class LogTable implements DeltaTable {
+  private static final StructType HISTORY = ActionKind.shape(ActionKind.COMMIT_INFO, ActionKind.APP_VERSION);
+
+  private final Engine engine;
+  private final Location root;
+  private final TableContext context;
+
+  public LogTable(Engine engine, Location root) {
+    this.engine = engine;
+    this.root = root;
+    this.context = new TableContext(root);
+  }
+
+  @Override
+  public Location location() {
+    return root;
+  }
+
+  @Override
+  public boolean exists() {
+    return context.get(() -> TableState.exists(engine, root));
+  }
+
+  @Override
+  public Snapshot snapshot(AsOf when) {
+    return context.get(() -> {
+      if (when instanceof AsOf.Version version) {
+        return new LogSnapshot(TableState.at(engine, root, version.version()));
+      }
+      TableState latest = TableState.latest(engine, root);
+      return new LogSnapshot(when instanceof AsOf.Time time ? TableState.at(engine, root, versionAt(latest, time.time())) : latest);
+    });
+  }
+
+  @Override
+  public long firstVersionFrom(Instant time) {
+    return context.get(() -> {
+      TableState latest = TableState.latest(engine, root);
+      CommitTimes times = new CommitTimes(latest);
+      int position = times.lastUntil(time.minusNanos(1).toEpochMilli()) + 1;
+      if (position == times.commits().size()) {
+        return latest.version() + 1;
+      }
+      long version = times.commits().get(position).version();
+      if (position == 0 && version > 0 && time.toEpochMilli() < times.timeAt(0)) {
+        // Commits since that time may be among those that were cleaned up.
+        throw tooEarly(times, time);
+      }
+      return version;
+    });
+  }
+
+  @Override
+  public long lastVersionUntil(Instant time) {
+    return context.get(() -> lastUntil(new CommitTimes(TableState.latest(engine, root)), time));
+  }
+
+  @Override
+  public Cursor<CommitSummary> history() {
+    return context.stream(() -> {
+      CommitTimes times = new CommitTimes(TableState.latest(engine, root));
+      int count = times.commits().size();
+      return Cursor.<Integer>of(IntStream.range(0, count).mapToObj(i -> count - 1 - i).toList()).map(position -> summarise(times, position));
+    });
+  }
+
+  @Override
+  public ChangeStream changes(ScanSpec spec, long fromVersion) {
+    return context.get(() -> {
+      if (!spec.location().equals(root)) {
+        throw new DeltaException(
+            ErrorCode.TABLE_REPLACED,
+            "The read was planned on the table at " + spec.location() + ". Use that path, or start afresh without old state.");
+      }
+      return new LogChangeStream(engine, (ReadPlan) spec, fromVersion);
+    });
+  }
+
+  @Override
+  public Transaction create(TableDefinition definition) {
+    throw new UnsupportedOperationException();
+  }
+
+  private static long versionAt(TableState latest, Instant time) {
+    CommitTimes times = new CommitTimes(latest);
+    long version = lastUntil(times, time);
+    Instant newest = Instant.ofEpochMilli(times.timeAt(times.commits().size() - 1));
+    if (version == latest.version() && time.truncatedTo(ChronoUnit.MILLIS).isAfter(newest)) {
+      throw new DeltaException(
+          ErrorCode.VERSION_UNAVAILABLE,
+          "The time %s is after the latest commit, version %s at %s. Choose that time or an earlier one, or read the latest version."
+              .formatted(time, version, newest));
+    }
+    return version;
+  }
+
+  private static long lastUntil(CommitTimes times, Instant time) {
+    int position = times.lastUntil(time.toEpochMilli());
+    if (position < 0) {
+      throw tooEarly(times, time);
+    }
+    return times.commits().get(position).version();
+  }
+
+  private static DeltaException tooEarly(CommitTimes times, Instant time) {
+    return new DeltaException(
+        ErrorCode.VERSION_UNAVAILABLE,
+        times.commits().isEmpty()
+            ? "The log holds only checkpoints, which have no commit times. Address the table by version."
+            : "The time %s is before the oldest commit in the log, version %s at %s. Choose that time or a later one."
+                .formatted(time, times.commits().get(0).version(), Instant.ofEpochMilli(times.timeAt(0))));
+  }
+
+  private static CommitSummary summarise(CommitTimes times, int position) {
+    CommitFile commit = times.commits().get(position);
+    Map<String, @Nullable Object> info = new LinkedHashMap<>();
+    Map<String, Long> appVersions = new LinkedHashMap<>();
+    commit.read(HISTORY).forEach(batch -> {
+      ActionKind.COMMIT_INFO.in(batch).forEach(action -> info.putAll(action.values()));
+      ActionKind.APP_VERSION.in(batch).forEach(txn -> appVersions.put(txn.appId(), txn.version()));
+    });
+    return new CommitSummary(commit.version(), Instant.ofEpochMilli(times.timeAt(position)), info, appVersions);
+  }
+}
