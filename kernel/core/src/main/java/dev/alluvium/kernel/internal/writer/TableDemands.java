@@ -4,6 +4,8 @@ import static dev.alluvium.kernel.internal.writer.TableFingerprint.hash;
 
 import dev.alluvium.kernel.actions.Metadata;
 import dev.alluvium.kernel.actions.Protocol;
+import dev.alluvium.kernel.internal.features.TableFeatures;
+import dev.alluvium.kernel.internal.schema.ColumnMapping;
 import dev.alluvium.kernel.types.ArrayType;
 import dev.alluvium.kernel.types.DeltaType;
 import dev.alluvium.kernel.types.MapType;
@@ -39,7 +41,7 @@ final class TableDemands {
 
   private final Protocol protocol;
   private final Metadata metadata;
-  private final String mappingMode;
+  private final ColumnMapping mapping;
   private final long layout;
   private final List<Column> columns = new ArrayList<>();
   private final Map<Long, String> rules = new TreeMap<>();
@@ -50,12 +52,8 @@ final class TableDemands {
   private TableDemands(Protocol protocol, Metadata metadata) {
     this.protocol = protocol;
     this.metadata = metadata;
-    this.mappingMode =
-        metadata
-            .properties()
-            .getOrDefault("delta.columnMapping.mode", "none")
-            .toLowerCase(Locale.ROOT);
-    List<Object> layoutParts = new ArrayList<>(List.of(mappingMode));
+    this.mapping = ColumnMapping.of(protocol, metadata);
+    List<Object> layoutParts = new ArrayList<>(List.of(mapping.name()));
     for (String name : metadata.partitionColumns()) {
       layoutParts.add(metadata.schema().find(name).map(this::storedName).orElse(name));
     }
@@ -71,6 +69,9 @@ final class TableDemands {
                     "the constraint " + key.substring(CONSTRAINT.length()));
               }
             });
+    if (FilePlan.storesPartitionColumns(protocol) && !metadata.partitionColumns().isEmpty()) {
+      rules.put(hash("stored partition columns"), "the rule that files hold the partition columns");
+    }
     this.fingerprint =
         TableFingerprint.of(
             metadata.id(), layout, columns.stream().map(Column::print).toList(), rules.keySet());
@@ -96,7 +97,7 @@ final class TableDemands {
     }
     Map<Long, ColumnPrint> dropped = new HashMap<>(written);
     columns.forEach(column -> dropped.remove(column.print().identity()));
-    if (!dropped.isEmpty() && mappingMode.equals("none")) {
+    if (!dropped.isEmpty() && mapping == ColumnMapping.NONE) {
       return Optional.of("one of its columns was removed or renamed");
     }
     Set<Integer> droppedNames =
@@ -129,9 +130,7 @@ final class TableDemands {
     if (stored.nullable() && !column.print().nullable()) {
       return "became NOT NULL";
     }
-    boolean readersWiden =
-        protocol.readerFeatures().contains("typeWidening")
-            || protocol.readerFeatures().contains("typeWidening-preview");
+    boolean readersWiden = TableFeatures.supports(protocol, TableFeatures.TYPE_WIDENING);
     boolean readable =
         stored.type() == column.print().type()
             || stored.isVoid()
@@ -171,10 +170,8 @@ final class TableDemands {
   }
 
   private String storedName(StructField field) {
-    return mappingMode.equals("none")
-        ? field.name()
-        : field.metadata().get("delta.columnMapping.physicalName")
-            + "#"
-            + field.metadata().get("delta.columnMapping.id");
+    return mapping == ColumnMapping.ID
+        ? mapping.physicalName(field) + "#" + field.metadata().get(ColumnMapping.COLUMN_ID)
+        : mapping.physicalName(field);
   }
 }

@@ -5,9 +5,11 @@ import dev.alluvium.kernel.actions.Protocol;
 import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.errors.DeltaException;
-import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.internal.codec.TagReader;
 import dev.alluvium.kernel.internal.codec.TagWriter;
+import dev.alluvium.kernel.internal.features.Access;
+import dev.alluvium.kernel.internal.features.TableFeatures;
+import dev.alluvium.kernel.types.ColumnPath;
 import dev.alluvium.kernel.types.StructType;
 import dev.alluvium.kernel.write.DataWriter;
 import dev.alluvium.kernel.write.WriteSpec;
@@ -17,8 +19,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** The table state that workers write files for. */
-public record TableWriteSpec(Location root, Protocol protocol, Metadata metadata)
+/**
+ * The table state that workers write files for.
+ *
+ * @param clusteringColumns physical paths, which always get statistics
+ */
+public record TableWriteSpec(
+    Location root, Protocol protocol, Metadata metadata, List<ColumnPath> clusteringColumns)
     implements WriteSpec {
   private static final int VERSION = 1;
   private static final int ROOT = 1;
@@ -31,10 +38,16 @@ public record TableWriteSpec(Location root, Protocol protocol, Metadata metadata
   private static final int SCHEMA = 8;
   private static final int PARTITION_COLUMNS = 9;
   private static final int PROPERTIES = 10;
+  private static final int CLUSTERING_COLUMNS = 11;
+
+  /** For a table that is not clustered. */
+  public TableWriteSpec(Location root, Protocol protocol, Metadata metadata) {
+    this(root, protocol, metadata, List.of());
+  }
 
   /** The table's name, description and time of creation are not stored: no worker needs them. */
   public static TableWriteSpec fromBytes(byte[] bytes) {
-    TagReader in = new TagReader("write spec", bytes, VERSION, PROPERTIES);
+    TagReader in = new TagReader("write spec", bytes, VERSION, CLUSTERING_COLUMNS);
     Map<String, String> properties = new HashMap<>();
     in.map(PROPERTIES).forEach((key, value) -> properties.put(key, value == null ? "" : value));
     return new TableWriteSpec(
@@ -52,23 +65,30 @@ public record TableWriteSpec(Location root, Protocol protocol, Metadata metadata
             StructType.fromJson(in.string(SCHEMA)),
             in.strings(PARTITION_COLUMNS),
             properties,
-            null));
+            null),
+        in.all(CLUSTERING_COLUMNS).stream()
+            .map(path -> new ColumnPath(new TagReader("write spec", path, VERSION, 1).strings(1)))
+            .toList());
   }
 
   @Override
   public byte[] toBytes() {
-    return new TagWriter(VERSION)
-        .string(ROOT, root.toUri())
-        .number(READER_VERSION, (long) protocol.minReaderVersion())
-        .number(WRITER_VERSION, (long) protocol.minWriterVersion())
-        .strings(READER_FEATURES, protocol.readerFeatures())
-        .strings(WRITER_FEATURES, protocol.writerFeatures())
-        .string(TABLE_ID, metadata.id())
-        .string(FORMAT, metadata.format())
-        .string(SCHEMA, metadata.schema().toJson())
-        .strings(PARTITION_COLUMNS, metadata.partitionColumns())
-        .map(PROPERTIES, metadata.properties())
-        .toBytes();
+    TagWriter out =
+        new TagWriter(VERSION)
+            .string(ROOT, root.toUri())
+            .number(READER_VERSION, (long) protocol.minReaderVersion())
+            .number(WRITER_VERSION, (long) protocol.minWriterVersion())
+            .strings(READER_FEATURES, protocol.readerFeatures())
+            .strings(WRITER_FEATURES, protocol.writerFeatures())
+            .string(TABLE_ID, metadata.id())
+            .string(FORMAT, metadata.format())
+            .string(SCHEMA, metadata.schema().toJson())
+            .strings(PARTITION_COLUMNS, metadata.partitionColumns())
+            .map(PROPERTIES, metadata.properties());
+    for (ColumnPath path : clusteringColumns) {
+      out.bytes(CLUSTERING_COLUMNS, new TagWriter(VERSION).strings(1, path.names()).toBytes());
+    }
+    return out.toBytes();
   }
 
   @Override
@@ -83,13 +103,24 @@ public record TableWriteSpec(Location root, Protocol protocol, Metadata metadata
 
   @Override
   public void check(StructType input) {
-    throw new DeltaException(ErrorCode.UNSUPPORTED_FEATURE, "Data files cannot be written yet.")
-        .inTable(root);
+    prepare(input);
   }
 
   @Override
   public DataWriter open(Engine engine, StructType input, WriterOptions options) {
-    throw new DeltaException(ErrorCode.UNSUPPORTED_FEATURE, "Data files cannot be written yet.")
-        .inTable(root);
+    Prepared prepared = prepare(input);
+    return new TableWriter(
+        prepared.admission(), new Destination(engine, this, prepared.plan(), options));
+  }
+
+  private record Prepared(FilePlan plan, RowAdmission admission) {}
+
+  private Prepared prepare(StructType input) {
+    try {
+      TableFeatures.check(protocol, metadata, Access.APPEND);
+      return new Prepared(new FilePlan(this), new RowAdmission(metadata, input));
+    } catch (DeltaException e) {
+      throw e.inTable(root);
+    }
   }
 }

@@ -1,0 +1,76 @@
+package dev.alluvium.kernel.internal.writer;
+
+import dev.alluvium.kernel.engine.Engine;
+import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.engine.ParquetSummary;
+import dev.alluvium.kernel.internal.actions.AddFile;
+import dev.alluvium.kernel.internal.codec.PercentEncoding;
+import dev.alluvium.kernel.internal.features.SchemaWalk;
+import dev.alluvium.kernel.internal.schema.PartitionValues;
+import dev.alluvium.kernel.types.StructField;
+import dev.alluvium.kernel.write.WriterOptions;
+import dev.alluvium.kernel.write.WrittenFile;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Where the files of one writer go, and those that are finished but not handed over. */
+final class Destination {
+  final Engine engine;
+  final Location root;
+  final FilePlan plan;
+  final WriterOptions options;
+  final Drafts drafts;
+
+  /** About the heap that a Parquet file keeps for each row group, until its footer is written. */
+  final long bytesPerRowGroup;
+
+  private final FileNames names;
+  private final TableFingerprint fingerprint;
+  private List<WrittenFile> finished = new ArrayList<>();
+
+  Destination(Engine engine, TableWriteSpec spec, FilePlan plan, WriterOptions options) {
+    this.engine = engine;
+    this.root = spec.root();
+    this.plan = plan;
+    this.options = options;
+    this.drafts = new Drafts(engine.storage());
+    this.bytesPerRowGroup = 512 * SchemaWalk.types(plan.stored()).count();
+    this.names = new FileNames(spec.metadata(), plan.mapping(), options.compression());
+    this.fingerprint = TableFingerprint.of(spec.protocol(), spec.metadata());
+  }
+
+  DataFile startFile(List<@Nullable Object> partition) {
+    Map<String, @Nullable String> values = new LinkedHashMap<>();
+    List<StructField> fields = plan.partitionFields();
+    for (int i = 0; i < fields.size(); i++) {
+      StructField field = fields.get(i);
+      values.put(
+          plan.mapping().physicalName(field),
+          PartitionValues.format(field.type(), partition.get(i)));
+    }
+    return new DataFile(this, names.next(values), partition, Collections.unmodifiableMap(values));
+  }
+
+  /** Notes a file that is whole and durable. */
+  void finished(String path, Map<String, @Nullable String> partitionValues, ParquetSummary file) {
+    AddFile add =
+        StagedFile.newData(
+            PercentEncoding.encodePath(path),
+            partitionValues,
+            file.size(),
+            engine.clock().millis(),
+            plan.statistics().toJson(file));
+    finished.add(new StagedFile(root, add, file.rowCount(), fingerprint));
+  }
+
+  List<WrittenFile> handOver() {
+    List<WrittenFile> files = Collections.unmodifiableList(finished);
+    finished = new ArrayList<>();
+    drafts.handOver();
+    return files;
+  }
+}

@@ -1,0 +1,110 @@
+package dev.alluvium.kernel.internal.writer;
+
+import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.engine.Storage;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The files that a writer has begun and not handed over, which are the only ones it may delete. */
+final class Drafts {
+  private static final Logger LOG = LoggerFactory.getLogger(Drafts.class);
+
+  private final Storage storage;
+  private final Set<Draft> begun = new LinkedHashSet<>();
+
+  Drafts(Storage storage) {
+    this.storage = storage;
+  }
+
+  /** A file that comes to exist with its first byte, so that it holds no stream before. */
+  final class Draft extends OutputStream {
+    private final Location location;
+    private @Nullable OutputStream stream;
+    private long position;
+
+    private Draft(Location location) {
+      this.location = location;
+    }
+
+    Location location() {
+      return location;
+    }
+
+    long position() {
+      return position;
+    }
+
+    @Override
+    public void write(int value) throws IOException {
+      write(new byte[] {(byte) value}, 0, 1);
+    }
+
+    @Override
+    public void write(byte[] bytes, int start, int length) throws IOException {
+      if (stream == null) {
+        // Noted first: a create that fails may still have left a file.
+        begun.add(this);
+        stream = storage.create(location);
+      }
+      stream.write(bytes, start, length);
+      position += length;
+    }
+
+    @Override
+    public void close() throws IOException {
+      OutputStream open = stream;
+      stream = null;
+      if (open != null) {
+        open.close();
+      }
+    }
+
+    /** Always {@code STORAGE}: a missing directory or bucket is no missing file of the table. */
+    DeltaException failure(IOException cause) {
+      return new DeltaException(
+          ErrorCode.STORAGE,
+          "Cannot write " + location + ": " + cause + ". Check the storage, then try again.",
+          cause);
+    }
+  }
+
+  Draft create(Location location) {
+    return new Draft(location);
+  }
+
+  /** From now on, none of the files so far will be deleted. */
+  void handOver() {
+    begun.clear();
+  }
+
+  void discardAll() {
+    discard(List.copyOf(begun));
+  }
+
+  /** A file that stays behind is in no commit, so it harms no reader and a vacuum removes it. */
+  void discard(List<Draft> drafts) {
+    for (Draft draft : drafts) {
+      begun.remove(draft);
+      try {
+        draft.close();
+      } catch (IOException | DeltaException e) {
+        LOG.debug("Could not close the abandoned file {}", draft.location(), e);
+      }
+    }
+    try {
+      if (!drafts.isEmpty()) {
+        storage.delete(drafts.stream().map(Draft::location).toList());
+      }
+    } catch (IOException | DeltaException e) {
+      LOG.warn("Could not delete uncommitted files such as {}", drafts.get(0).location(), e);
+    }
+  }
+}

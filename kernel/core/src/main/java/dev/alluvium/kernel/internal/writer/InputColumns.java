@@ -1,0 +1,100 @@
+package dev.alluvium.kernel.internal.writer;
+
+import dev.alluvium.kernel.data.Batch;
+import dev.alluvium.kernel.data.ColumnData;
+import dev.alluvium.kernel.data.Columns;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.types.ArrayType;
+import dev.alluvium.kernel.types.DeltaType;
+import dev.alluvium.kernel.types.MapType;
+import dev.alluvium.kernel.types.StructField;
+import dev.alluvium.kernel.types.StructType;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Matches the columns that a caller brings to those of the table. */
+final class InputColumns {
+  private final StructType table;
+  private final StructType input;
+
+  /** For each column of the table, its position in the input, or -1. */
+  private final int[] sources;
+
+  InputColumns(StructType table, StructType input) {
+    this.table = table;
+    this.input = input;
+    this.sources = new int[table.size()];
+    Arrays.fill(sources, -1);
+    for (int i = 0; i < input.size(); i++) {
+      StructField given = input.field(i);
+      int index = table.indexOf(given.name());
+      if (index < 0) {
+        throw mismatch(
+            "The table has no column '%s'; it has %s. Leave it out, or add it to the table.",
+            given.name(), table.names());
+      }
+      if (sources[index] >= 0) {
+        throw mismatch("The column '%s' is given twice. Give it once.", given.name());
+      }
+      if (!sameApartFromNullability(given.type(), table.field(index).type())) {
+        throw mismatch(
+            "The column '%s' is given as %s, but the table has %s. Cast it to the table's type.",
+            given.name(), given.type(), table.field(index).type());
+      }
+      sources[index] = i;
+    }
+  }
+
+  /** The columns of the table that the input lacks. */
+  List<StructField> omitted() {
+    return IntStream.range(0, sources.length)
+        .filter(index -> sources[index] < 0)
+        .mapToObj(table::field)
+        .toList();
+  }
+
+  /** The rows with the table's columns in the table's order. Omitted ones are null. */
+  Batch complete(Batch rows) {
+    if (!sameApartFromNullability(rows.schema(), input)) {
+      throw mismatch(
+          "The writer was opened for %s, but got rows of %s. Open another writer for them.",
+          input, rows.schema());
+    }
+    List<ColumnData> columns = new ArrayList<>(sources.length);
+    for (int i = 0; i < sources.length; i++) {
+      columns.add(
+          sources[i] < 0
+              ? Columns.nulls(table.field(i).type(), rows.size())
+              : rows.column(sources[i]));
+    }
+    return new Batch(table, rows.size(), columns, rows.selection());
+  }
+
+  private static boolean sameApartFromNullability(DeltaType left, DeltaType right) {
+    if (left.equals(right)) {
+      return true;
+    }
+    if (left instanceof ArrayType a && right instanceof ArrayType b) {
+      return sameApartFromNullability(a.element(), b.element());
+    }
+    if (left instanceof MapType a && right instanceof MapType b) {
+      return sameApartFromNullability(a.key(), b.key())
+          && sameApartFromNullability(a.value(), b.value());
+    }
+    return left instanceof StructType a
+        && right instanceof StructType b
+        && a.size() == b.size()
+        && IntStream.range(0, a.size())
+            .allMatch(
+                i ->
+                    a.field(i).name().equalsIgnoreCase(b.field(i).name())
+                        && sameApartFromNullability(a.field(i).type(), b.field(i).type()));
+  }
+
+  private static DeltaException mismatch(String message, Object... values) {
+    return new DeltaException(ErrorCode.SCHEMA_MISMATCH, message.formatted(values));
+  }
+}

@@ -1,0 +1,106 @@
+package dev.alluvium.kernel.internal.writer;
+
+import dev.alluvium.kernel.data.Batch;
+import dev.alluvium.kernel.data.ColumnData;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.write.DataWriter;
+import dev.alluvium.kernel.write.WrittenFile;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Admits rows, numbers their partitions and fans them out. A batch that is refused changes nothing;
+ * after any other failure rows may be missing, so the writer hands over no more files.
+ */
+final class TableWriter implements DataWriter {
+  /** Bounds the bookkeeping of a spill, and the work that one flush can be left with. */
+  private static final int MAX_SPILLED_RUNS = 256;
+
+  private final RowAdmission admission;
+  private final Destination destination;
+  private @Nullable Round round;
+  private @Nullable Throwable failure;
+  private boolean closed;
+
+  /** The rows since every file was last finished. */
+  private record Round(Partitions partitions, Fanout fanout) {}
+
+  TableWriter(RowAdmission admission, Destination destination) {
+    this.admission = admission;
+    this.destination = destination;
+  }
+
+  @Override
+  public void write(Batch input) {
+    checkUsable();
+    FilePlan plan = destination.plan;
+    if (round == null) {
+      Partitions partitions = new Partitions(plan.partitionFields());
+      round = new Round(partitions, new Fanout(destination, partitions, 0));
+    }
+    Round current = round;
+    Batch routed;
+    try {
+      Batch rows = admission.admit(input);
+      List<ColumnData> keys = plan.partitionColumns(rows);
+      routed = plan.route(rows, current.partitions().assign(keys, rows.size(), rows.selection()));
+    } catch (DeltaException e) {
+      throw e.inTable(destination.root);
+    }
+    change(
+        () -> {
+          current.fanout().write(routed);
+          if (current.partitions().heapBytes() > destination.options.bufferBytes() / 3
+              || current.fanout().spilledRuns() >= MAX_SPILLED_RUNS) {
+            finishRound();
+          }
+        });
+  }
+
+  @Override
+  public List<WrittenFile> flush() {
+    checkUsable();
+    change(this::finishRound);
+    return destination.handOver();
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    round = null;
+    destination.drafts.discardAll();
+  }
+
+  private void finishRound() {
+    if (round != null) {
+      round.fanout().finish();
+      round = null;
+    }
+  }
+
+  private void change(Runnable work) {
+    try {
+      work.run();
+    } catch (DeltaException e) {
+      failure = e;
+      throw e.inTable(destination.root);
+    } catch (RuntimeException | Error e) {
+      failure = e;
+      throw e;
+    }
+  }
+
+  private void checkUsable() {
+    if (closed) {
+      throw new IllegalStateException("The writer for " + destination.root + " is closed.");
+    }
+    if (failure != null) {
+      throw new DeltaException(
+              failure instanceof DeltaException known ? known.code() : ErrorCode.STORAGE,
+              "This writer has failed. Close it, and write the rows since its last flush again.",
+              failure)
+          .inTable(destination.root);
+    }
+  }
+}
