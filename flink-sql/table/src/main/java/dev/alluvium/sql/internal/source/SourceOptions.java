@@ -1,11 +1,184 @@
 package dev.alluvium.sql.internal.source;
 
+import dev.alluvium.flink.source.ChangeMode;
+import dev.alluvium.flink.source.DeltaSource;
+import dev.alluvium.flink.source.DeltaSourceBuilder;
 import dev.alluvium.sql.internal.options.Option;
+import dev.alluvium.sql.internal.options.Parsers;
+import dev.alluvium.sql.internal.options.TableOptions;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.configuration.ReadableConfig;
 
 /** The options of a table that is read. */
 public final class SourceOptions {
-  public static final List<Option<?>> ALL = List.of();
+  private static final long LATEST = -1;
 
-  private SourceOptions() {}
+  private static final Option<Mode> MODE =
+      Option.of("scan.mode", Parsers.choice(Mode.class)).also("mode");
+  private static final Option<Long> VERSION =
+      Option.of("scan.version", Parsers::nonNegative).also("versionAsOf");
+  private static final Option<Instant> TIMESTAMP =
+      Option.of("scan.timestamp", Parsers::time).also("timestampAsOf");
+  private static final Option<Long> START_VERSION =
+      Option.of("scan.start-version", SourceOptions::startVersion).also("startingVersion");
+  private static final Option<Instant> START_TIMESTAMP =
+      Option.of("scan.start-timestamp", Parsers::time).also("startingTimestamp");
+  private static final Option<Long> END_VERSION =
+      Option.of("scan.end-version", Parsers::nonNegative).also("endingVersion");
+  private static final Option<Instant> END_TIMESTAMP =
+      Option.of("scan.end-timestamp", Parsers::time).also("endingTimestamp");
+  private static final Option<Duration> POLL_INTERVAL =
+      Option.of("scan.poll-interval", Parsers::duration).also("updateCheckIntervalMillis");
+
+  /** The wait before the first poll in Delta's earlier Flink connector. Ours needs none. */
+  private static final Option<Duration> POLL_DELAY =
+      Option.of("updateCheckDelayMillis", Parsers::duration);
+
+  private static final Option<Long> MAX_FILES =
+      Option.of("scan.max-files-per-poll", Parsers::positive).also("maxFilesPerTrigger");
+  private static final Option<ChangeMode> CHANGES =
+      Option.of("scan.changes", Parsers.choice(ChangeMode.class))
+          .alsoFlag("ignoreDeletes", ChangeMode.SKIP_DELETES)
+          .alsoFlag("skipChangeCommits", ChangeMode.SKIP)
+          .alsoFlag("ignoreChanges", ChangeMode.RE_EMIT)
+          .alsoFlag("readChangeFeed", ChangeMode.FEED);
+  private static final Option<Long> SPLIT_SIZE = Option.of("scan.split-size", Parsers::bytes);
+  private static final Option<Long> CHANGELOG_BUFFER =
+      Option.of("scan.changelog-buffer-size", Parsers::bytes);
+  private static final Option<Duration> RETRY_TIMEOUT =
+      Option.of("scan.retry-timeout", Parsers::duration);
+  private static final Option<ZoneId> PARTITION_ZONE =
+      Option.of("scan.partition-time-zone", SourceOptions::zone);
+
+  public static final List<Option<?>> ALL =
+      List.of(
+          MODE,
+          VERSION,
+          TIMESTAMP,
+          START_VERSION,
+          START_TIMESTAMP,
+          END_VERSION,
+          END_TIMESTAMP,
+          POLL_INTERVAL,
+          POLL_DELAY,
+          MAX_FILES,
+          CHANGES,
+          SPLIT_SIZE,
+          CHANGELOG_BUFFER,
+          RETRY_TIMEOUT,
+          PARTITION_ZONE);
+
+  private final TableOptions options;
+  private final boolean batchJob;
+
+  SourceOptions(TableOptions options, ReadableConfig job) {
+    this.options = options;
+    this.batchJob = job.get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH;
+  }
+
+  /** Checks the options against each other, and passes them on. */
+  DeltaSourceBuilder toBuilder() {
+    atMostOneOf(VERSION, TIMESTAMP, START_VERSION, START_TIMESTAMP);
+    atMostOneOf(END_VERSION, END_TIMESTAMP);
+    if (batchJob && isChangelog()) {
+      throw options.error(
+          "A batch job cannot read a changelog. Set 'scan.changes' = 'feed' to get each change as a row, or run a streaming job.");
+    }
+    if (batchJob && isStreaming() && !anyOf(END_VERSION, END_TIMESTAMP)) {
+      throw options.error(
+          "A batch job cannot read a stream without end. Set '%s' = 'batch', give an end, or run a streaming job."
+              .formatted(options.spellingOf(MODE)));
+    }
+    DeltaSourceBuilder builder = DeltaSource.builder(options.location());
+    if (isStreaming()) {
+      builder.continuous();
+      options.get(MAX_FILES).ifPresent(builder::maxFilesPerPoll);
+    }
+    options.get(VERSION).ifPresent(builder::version);
+    options.get(TIMESTAMP).ifPresent(builder::timestamp);
+    options
+        .get(START_VERSION)
+        .filter(version -> version != LATEST)
+        .ifPresent(builder::startVersion);
+    options
+        .get(START_VERSION)
+        .filter(version -> version == LATEST)
+        .ifPresent(latest -> builder.startAfterLatest());
+    options.get(START_TIMESTAMP).ifPresent(builder::startTimestamp);
+    options.get(END_VERSION).ifPresent(builder::endVersion);
+    options.get(END_TIMESTAMP).ifPresent(builder::endTimestamp);
+    options.get(POLL_INTERVAL).ifPresent(builder::pollInterval);
+    options.get(CHANGES).ifPresent(builder::changes);
+    options.get(SPLIT_SIZE).map(MemorySize::new).ifPresent(builder::splitSize);
+    options.get(CHANGELOG_BUFFER).map(MemorySize::new).ifPresent(builder::changelogBufferSize);
+    options.get(RETRY_TIMEOUT).ifPresent(builder::retryTimeout);
+    options.get(PARTITION_ZONE).ifPresent(builder::partitionZone);
+    return builder;
+  }
+
+  /** Whether deletes can be emitted. The changelog of one snapshot has none. */
+  boolean isChangelog() {
+    boolean readsCommits =
+        isStreaming()
+            || anyOf(START_VERSION, START_TIMESTAMP)
+            || (anyOf(VERSION, TIMESTAMP) && anyOf(END_VERSION, END_TIMESTAMP));
+    return readsCommits && options.get(CHANGES).equals(Optional.of(ChangeMode.CHANGELOG));
+  }
+
+  boolean isStreaming() {
+    return options
+        .get(MODE)
+        .map(mode -> mode == Mode.STREAMING)
+        .orElse(!batchJob && anyOf(START_VERSION, START_TIMESTAMP, POLL_INTERVAL, CHANGES));
+  }
+
+  private boolean anyOf(Option<?>... candidates) {
+    return !given(candidates).isEmpty();
+  }
+
+  private void atMostOneOf(Option<?>... rivals) {
+    List<String> given = given(rivals);
+    if (given.size() > 1) {
+      throw options.error(
+          "Options '%s' cannot be used together. Keep one of them."
+              .formatted(String.join("' and '", given)));
+    }
+  }
+
+  private List<String> given(Option<?>... candidates) {
+    return Arrays.stream(candidates)
+        .filter(option -> options.get(option).isPresent())
+        .map(options::spellingOf)
+        .toList();
+  }
+
+  private static long startVersion(String value) {
+    try {
+      return value.strip().equalsIgnoreCase("latest") ? LATEST : Parsers.nonNegative(value);
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException("Give a version from 0 on, or 'latest'.", e);
+    }
+  }
+
+  private static ZoneId zone(String value) {
+    try {
+      return ZoneId.of(value.strip());
+    } catch (DateTimeException e) {
+      throw new IllegalArgumentException("Give a zone such as 'Europe/Paris' or '+02:00'.", e);
+    }
+  }
+
+  private enum Mode {
+    BATCH,
+    STREAMING
+  }
 }

@@ -5,6 +5,7 @@ import dev.alluvium.sql.internal.options.Option;
 import dev.alluvium.sql.internal.options.TableOptions;
 import dev.alluvium.sql.internal.sink.DeltaTableSink;
 import dev.alluvium.sql.internal.sink.SinkOptions;
+import dev.alluvium.sql.internal.source.DeltaTableSource;
 import dev.alluvium.sql.internal.source.SourceOptions;
 import java.util.List;
 import java.util.Set;
@@ -31,9 +32,9 @@ public final class DeltaTableFactory implements DynamicTableSourceFactory, Dynam
   public DynamicTableSource createDynamicTableSource(Context context) {
     return create(
         context,
-        options -> {
-          throw options.error("Reading is not supported yet.");
-        });
+        options ->
+            DeltaTableSource.create(
+                options, context.getPhysicalRowDataType(), context.getConfiguration()));
   }
 
   /** Empty, since Flink's options cannot describe our spellings; {@link TableOptions} checks. */

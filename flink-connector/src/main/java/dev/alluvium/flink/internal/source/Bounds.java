@@ -1,0 +1,31 @@
+package dev.alluvium.flink.internal.source;
+
+import java.io.Serializable;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The commits to read.
+ *
+ * @param notBefore a start time that no commit had reached when the source was planned
+ * @param lastVersion {@link #OPEN} while it is not known
+ * @param notAfter an end time that no commit had passed when the source was planned
+ * @param endsAtLatest whether {@code lastVersion} is just what was latest then, not a user's choice
+ */
+public record Bounds(
+    Position start,
+    @Nullable Instant notBefore,
+    long lastVersion,
+    @Nullable Instant notAfter,
+    boolean endsAtLatest)
+    implements Serializable {
+  public static final long OPEN = Long.MAX_VALUE;
+
+  public boolean isBounded() {
+    return lastVersion != OPEN || notAfter != null;
+  }
+
+  public boolean isOneSnapshot() {
+    return start.listing() == Position.Listing.SNAPSHOT && lastVersion == start.version();
+  }
+}

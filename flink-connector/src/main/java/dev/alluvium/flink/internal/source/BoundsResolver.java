@@ -1,0 +1,144 @@
+package dev.alluvium.flink.internal.source;
+
+import dev.alluvium.kernel.AsOf;
+import dev.alluvium.kernel.DeltaTable;
+import dev.alluvium.kernel.Snapshot;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Turns a user's versions and times into the commits to read. */
+final class BoundsResolver {
+  private final DeltaTable table;
+  private final Choices choices;
+  private final Map<Long, Snapshot> loaded = new HashMap<>();
+  private long latestVersion;
+
+  BoundsResolver(DeltaTable table, Choices choices, long latestVersion) {
+    this.table = table;
+    this.choices = choices;
+    this.latestVersion = latestVersion;
+  }
+
+  long latestVersion() {
+    return latestVersion;
+  }
+
+  Bounds resolve() {
+    if (choices.snapshot() != null && choices.start() != null) {
+      throw invalid(
+          "Both a version to travel to and a start are given, but a start reads changes only. Keep one of them.");
+    }
+    long last = Bounds.OPEN;
+    Instant notAfter = null;
+    if (choices.end() instanceof AsOf.Version end) {
+      last = end.version();
+      if (!choices.continuous() && last > latest().version()) {
+        throw notWritten("end", last);
+      }
+    } else if (choices.end() instanceof AsOf.Time end) {
+      if (choices.continuous() && !end.time().isBefore(latest().timestamp())) {
+        notAfter = end.time();
+      } else {
+        last = Math.min(table.lastVersionUntil(end.time()), latest().version());
+      }
+    }
+
+    Position start = start(last);
+    if (choices.end() != null
+        && start.version() > last
+        && !(choices.start() instanceof AsOf.Time)) {
+      throw invalid(
+          "The end, version %s, lies before the start, version %s. Give a later end."
+              .formatted(last, start.version()));
+    }
+    if (choices.start() instanceof AsOf.Time from
+        && choices.end() instanceof AsOf.Time to
+        && to.time().isBefore(from.time())) {
+      throw invalid(
+          "The end, %s, lies before the start, %s. Give a later end."
+              .formatted(to.time(), from.time()));
+    }
+    boolean endsAtLatest = choices.end() == null && !choices.continuous();
+    if (endsAtLatest) {
+      last = choices.start() == null ? start.version() : latest().version();
+    }
+    Instant notBefore =
+        choices.start() instanceof AsOf.Time from && start.version() > latest().version()
+            ? from.time()
+            : null;
+    return new Bounds(start, notBefore, last, notAfter, endsAtLatest);
+  }
+
+  /** The version whose columns are read. */
+  Snapshot planningSnapshot(Bounds bounds) {
+    if (bounds.start().listing() == Position.Listing.SNAPSHOT) {
+      return at(bounds.start().version());
+    }
+    if (bounds.lastVersion() < latest().version()) {
+      try {
+        Snapshot end = at(bounds.lastVersion());
+        ReadPlan.layoutOf(choices, end.schema());
+        return end;
+      } catch (DeltaException e) {
+        // Columns that were added after the range may be declared too, and the commits of a range
+        // can outlive the checkpoint that its snapshots need.
+        if (e.code() != ErrorCode.SCHEMA_MISMATCH && e.code() != ErrorCode.VERSION_UNAVAILABLE) {
+          throw e;
+        }
+      }
+    }
+    return latest();
+  }
+
+  private Position start(long last) {
+    AsOf start = choices.start();
+    if (start instanceof AsOf.Version from) {
+      if (from.version() > latest().version() + 1) {
+        throw notWritten("start", from.version());
+      }
+      return Position.before(from.version());
+    }
+    if (start instanceof AsOf.Time from) {
+      long next = latest().version() + 1;
+      return Position.before(Math.min(next, table.firstVersionFrom(from.time())));
+    }
+    if (start != null) {
+      return Position.before(latest().version() + 1);
+    }
+    AsOf travel = choices.snapshot();
+    return Position.snapshot(
+        travel != null ? load(travel).version() : Math.min(last, latest().version()));
+  }
+
+  private Snapshot latest() {
+    if (latestVersion == ReadPlan.UNKNOWN) {
+      latestVersion = load(AsOf.latest()).version();
+    }
+    return at(latestVersion);
+  }
+
+  private Snapshot at(long version) {
+    Snapshot known = loaded.get(version);
+    return known != null ? known : load(AsOf.version(version));
+  }
+
+  private Snapshot load(AsOf when) {
+    Snapshot snapshot = table.snapshot(when);
+    loaded.put(snapshot.version(), snapshot);
+    return snapshot;
+  }
+
+  private DeltaException notWritten(String bound, long version) {
+    return new DeltaException(
+        ErrorCode.VERSION_UNAVAILABLE,
+        "The %s, version %s, is not written yet: the latest version is %s. Give an earlier one."
+            .formatted(bound, version, latestVersion));
+  }
+
+  private static DeltaException invalid(String detail) {
+    return new DeltaException(ErrorCode.INVALID_ARGUMENT, detail);
+  }
+}

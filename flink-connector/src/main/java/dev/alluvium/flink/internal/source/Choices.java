@@ -1,0 +1,36 @@
+package dev.alluvium.flink.internal.source;
+
+import dev.alluvium.flink.internal.TableAccess;
+import dev.alluvium.flink.source.ChangeMode;
+import dev.alluvium.kernel.AsOf;
+import dev.alluvium.kernel.expressions.Condition;
+import dev.alluvium.kernel.scan.MetadataColumn;
+import dev.alluvium.kernel.types.ColumnPath;
+import java.io.Serializable;
+import java.time.ZoneId;
+import java.util.List;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/** What a user asked a source for, before the table is looked at. */
+public record Choices(
+    TableAccess access,
+    @Nullable RowType rowType,
+    @Nullable List<ColumnPath> projection,
+    List<MetadataColumn> metadata,
+    Condition condition,
+    ZoneId partitionZone,
+    @Nullable AsOf snapshot,
+    @Nullable AsOf start,
+    @Nullable AsOf end,
+    boolean continuous,
+    ChangeMode changes,
+    long limit,
+    Tuning tuning)
+    implements Serializable {
+
+  /** Whether any commit after a snapshot can be read. */
+  public boolean readsCommits() {
+    return continuous || start != null || (snapshot != null && end != null);
+  }
+}

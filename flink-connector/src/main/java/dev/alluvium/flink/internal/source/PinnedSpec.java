@@ -1,0 +1,87 @@
+package dev.alluvium.flink.internal.source;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.scan.ScanSpec;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.io.Serializable;
+import java.security.MessageDigest;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The kernel's spec of a scan, kept in state so that a restored job goes on with the same table and
+ * the same physical columns.
+ */
+public final class PinnedSpec implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final byte[] spec;
+  private final byte[] queryDigest;
+  private transient volatile @Nullable ScanSpec parsed;
+
+  private PinnedSpec(byte[] spec, byte[] queryDigest) {
+    this.spec = spec;
+    this.queryDigest = queryDigest;
+  }
+
+  /** Pins a spec. The text is the same for two jobs exactly if they ask for the same rows. */
+  static PinnedSpec of(ScanSpec spec, String query) {
+    return new PinnedSpec(spec.toBytes(), Sha256.newDigest().digest(query.getBytes(UTF_8)));
+  }
+
+  public static PinnedSpec read(DataInput in) throws IOException {
+    return new PinnedSpec(StateCodec.readBytes(in), StateCodec.readBytes(in));
+  }
+
+  public void write(DataOutput out) throws IOException {
+    StateCodec.writeBytes(out, spec);
+    StateCodec.writeBytes(out, queryDigest);
+  }
+
+  public ScanSpec spec() {
+    ScanSpec result = parsed;
+    if (result == null) {
+      result = ScanSpec.fromBytes(spec);
+      parsed = result;
+    }
+    return result;
+  }
+
+  public int sizeInBytes() {
+    return spec.length;
+  }
+
+  public boolean sameAs(PinnedSpec other) {
+    return Arrays.equals(spec, other.spec) && Arrays.equals(queryDigest, other.queryDigest);
+  }
+
+  /**
+   * The spec with which a job goes on from state that holds this one: this one, unless the job now
+   * asks for other columns or rows.
+   */
+  public PinnedSpec continuedBy(PinnedSpec planned) {
+    if (sameAs(planned)) {
+      return planned;
+    }
+    ScanSpec was = spec();
+    ScanSpec now = planned.spec();
+    if (!was.tableId().equals(now.tableId())) {
+      throw new DeltaException(
+              ErrorCode.TABLE_REPLACED,
+              "The job's state belongs to table %s, but this path now holds table %s:"
+                      .formatted(was.tableId(), now.tableId())
+                  + " the table was dropped and re-created, or the path was changed."
+                  + " Start the job without state to read the new table.")
+          .inTable(now.location());
+    }
+    boolean sameQuery =
+        MessageDigest.isEqual(queryDigest, planned.queryDigest)
+            && was.location().equals(now.location());
+    return sameQuery ? this : planned;
+  }
+}

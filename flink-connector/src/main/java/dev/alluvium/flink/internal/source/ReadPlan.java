@@ -1,0 +1,130 @@
+package dev.alluvium.flink.internal.source;
+
+import dev.alluvium.flink.internal.OpenTable;
+import dev.alluvium.flink.internal.data.DeltaToFlink;
+import dev.alluvium.flink.internal.data.RowLayout;
+import dev.alluvium.flink.source.ChangeMode;
+import dev.alluvium.kernel.AsOf;
+import dev.alluvium.kernel.Snapshot;
+import dev.alluvium.kernel.data.Cursor;
+import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.expressions.Condition;
+import dev.alluvium.kernel.expressions.Expr;
+import dev.alluvium.kernel.scan.MetadataColumn;
+import dev.alluvium.kernel.scan.ScanFile;
+import dev.alluvium.kernel.scan.ScanRequest;
+import dev.alluvium.kernel.scan.ScanTotals;
+import dev.alluvium.kernel.types.ColumnPath;
+import dev.alluvium.kernel.types.StructType;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.apache.flink.table.types.logical.RowType;
+
+/**
+ * A user's choices, resolved against the table once. It travels in the job graph, so a failure
+ * before the first checkpoint starts from the same place.
+ *
+ * @param latestVersion the newest version when the source was planned, if that was needed
+ * @param tableSchema of the version whose columns are read
+ */
+public record ReadPlan(
+    Choices choices,
+    long latestVersion,
+    StructType tableSchema,
+    RowLayout layout,
+    Bounds bounds,
+    PinnedSpec spec)
+    implements Serializable {
+  /** Stands for a latest version that has not been looked up. */
+  public static final long UNKNOWN = -1;
+
+  /** Looks at the table, and refuses whatever cannot be read. */
+  public static ReadPlan resolve(Choices choices, long latestVersion) {
+    try (OpenTable open = choices.access().open()) {
+      BoundsResolver resolver = new BoundsResolver(open.table(), choices, latestVersion);
+      Bounds bounds = resolver.resolve();
+      Snapshot snapshot = resolver.planningSnapshot(bounds);
+      RowLayout layout = layoutOf(choices, snapshot.schema());
+      ScanRequest request = requestOf(choices, layout);
+      String query =
+          List.of(
+                  layout.read().asSummaryString(),
+                  request.metadataColumns(),
+                  choices.condition(),
+                  choices.partitionZone())
+              .toString();
+      PinnedSpec spec = PinnedSpec.of(snapshot.scan(request).spec(), query);
+      return new ReadPlan(
+          choices, resolver.latestVersion(), snapshot.schema(), layout, bounds, spec);
+    } catch (DeltaException e) {
+      throw e.inTable(choices.access().location());
+    }
+  }
+
+  static RowLayout layoutOf(Choices choices, StructType table) {
+    RowType declared = choices.rowType() != null ? choices.rowType() : DeltaToFlink.rowType(table);
+    List<ColumnPath> projection =
+        choices.projection() != null
+            ? choices.projection()
+            : declared.getFieldNames().stream().map(ColumnPath::of).toList();
+    return RowLayout.of(declared, table, projection, choices.metadata());
+  }
+
+  private static ScanRequest requestOf(Choices choices, RowLayout layout) {
+    List<MetadataColumn> metadata = new ArrayList<>(layout.metadata());
+    if (choices.changes() == ChangeMode.CHANGELOG
+        && !metadata.contains(MetadataColumn.CHANGE_TYPE)) {
+      metadata.add(MetadataColumn.CHANGE_TYPE);
+    }
+    return ScanRequest.all()
+        .select(layout.columns())
+        .withMetadata(metadata)
+        .where(choices.condition())
+        .withPartitionZone(choices.partitionZone());
+  }
+
+  public ScanRequest request() {
+    return requestOf(choices, layout);
+  }
+
+  public Location location() {
+    return choices.access().location();
+  }
+
+  public Tuning tuning() {
+    return choices.tuning();
+  }
+
+  /** The size of what is read, if that is one snapshot. It reads the log. */
+  public Optional<ScanTotals> totals() {
+    if (!bounds.isOneSnapshot()) {
+      return Optional.empty();
+    }
+    try (OpenTable open = choices.access().open()) {
+      Snapshot snapshot = open.table().snapshot(AsOf.version(bounds.lastVersion()));
+      ScanTotals totals = snapshot.scan(request()).totals();
+      return Optional.of(
+          mayHoldForbiddenNulls(snapshot)
+              ? new ScanTotals(totals.files(), totals.bytes(), OptionalLong.empty())
+              : totals);
+    }
+  }
+
+  private boolean mayHoldForbiddenNulls(Snapshot snapshot) {
+    if (layout.unproven().isEmpty()) {
+      return false;
+    }
+    Condition anyNull =
+        new Condition.Any(
+            layout.unproven().stream()
+                .<Condition>map(path -> new Condition.IsNull(new Expr.Ref(path)))
+                .toList());
+    try (Cursor<ScanFile> files = snapshot.scan(request().where(anyNull)).files()) {
+      return files.next() != null;
+    }
+  }
+}

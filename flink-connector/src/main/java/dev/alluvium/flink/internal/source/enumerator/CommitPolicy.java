@@ -1,0 +1,53 @@
+package dev.alluvium.flink.internal.source.enumerator;
+
+import dev.alluvium.flink.source.ChangeMode;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.scan.CommitChanges;
+
+/** What each change mode makes of a commit. */
+final class CommitPolicy {
+  private CommitPolicy() {}
+
+  /** How a commit is read. */
+  enum Reading {
+    NOTHING,
+    ADDED_FILES,
+    CHANGE_FILES,
+    IN_ORDER
+  }
+
+  static Reading of(ChangeMode mode, CommitChanges commit) {
+    CommitChanges.Effect effect = commit.effect();
+    if (effect == CommitChanges.Effect.NONE) {
+      return Reading.NOTHING;
+    }
+    boolean appends = effect == CommitChanges.Effect.APPEND;
+    boolean onlyDeletes = effect == CommitChanges.Effect.DELETE;
+    return switch (mode) {
+      case CHANGELOG -> Reading.IN_ORDER;
+      case FEED -> Reading.CHANGE_FILES;
+      case RE_EMIT -> onlyDeletes ? Reading.NOTHING : Reading.ADDED_FILES;
+      case SKIP -> appends ? Reading.ADDED_FILES : Reading.NOTHING;
+      case SKIP_DELETES, FAIL -> {
+        if (appends) {
+          yield Reading.ADDED_FILES;
+        }
+        if (onlyDeletes && mode == ChangeMode.SKIP_DELETES) {
+          yield Reading.NOTHING;
+        }
+        throw refusal(commit.version(), onlyDeletes);
+      }
+    };
+  }
+
+  private static DeltaException refusal(long version, boolean onlyDeletes) {
+    return new DeltaException(
+        ErrorCode.UNSUPPORTED_FEATURE,
+        "Cannot follow version %s: it %s, and this stream carries only appends."
+                .formatted(version, onlyDeletes ? "removes rows" : "removes rows and adds others")
+            + " Set 'scan.changes' (the builder's ChangeMode) to 'changelog' or 'feed' to get every change, or to "
+            + (onlyDeletes ? "'skip-deletes', " : "")
+            + "'skip' or 're-emit' to go on without the removals.");
+  }
+}

@@ -1,0 +1,220 @@
+package dev.alluvium.flink.internal.source.enumerator;
+
+import dev.alluvium.flink.internal.source.Bounds;
+import dev.alluvium.flink.internal.source.CaughtUp;
+import dev.alluvium.flink.internal.source.DeltaSplit;
+import dev.alluvium.flink.internal.source.PinnedSpec;
+import dev.alluvium.flink.internal.source.Position;
+import dev.alluvium.flink.internal.source.ReadPlan;
+import dev.alluvium.flink.internal.source.WorkRequest;
+import dev.alluvium.kernel.errors.DeltaException;
+import java.time.Duration;
+import java.util.List;
+import org.apache.flink.api.connector.source.SourceEvent;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.api.connector.source.SupportsHandleExecutionAttemptSourceEvent;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a window of splits filled, and hands them to readers that ask. It runs on the coordinator
+ * thread and does no I/O: at most one step of its planner runs on the worker thread at a time.
+ *
+ * <p>With event time, it reads in rounds. A round is all that the log held when it began, and the
+ * watermark moves only between rounds, so no row is late for the order in which files were read.
+ */
+public final class DeltaEnumerator
+    implements SplitEnumerator<DeltaSplit, EnumeratorState>,
+        SupportsHandleExecutionAttemptSourceEvent {
+  private static final Duration WAIT_FOR_LAST_CHECKPOINT = Duration.ofSeconds(10);
+  private static final Duration BETWEEN_LOOKS_AHEAD = Duration.ofSeconds(10);
+
+  private final SplitEnumeratorContext<DeltaSplit> context;
+  private final ReadPlan plan;
+  private final PinnedSpec spec;
+  private final long lastVersion;
+  private final boolean hasWatermarks;
+  private final SplitPlanner planner;
+  private final SplitWindow window;
+  private final Readers readers;
+  private final LagMetrics metrics = new LagMetrics();
+
+  private Position position;
+  private Chunk.Status status = Chunk.Status.MORE;
+  private long latestVersion;
+  private long watermark;
+  private long allowance;
+  private boolean planning;
+  private boolean pollIsDue;
+  private boolean roundIsOver;
+  private boolean roundHadRows;
+  private long lastLookNanos = System.nanoTime();
+  private @Nullable DeltaException failure;
+  private @Nullable Long drainedNanos;
+
+  /** Starts from the plan if there is no state. */
+  public DeltaEnumerator(
+      SplitEnumeratorContext<DeltaSplit> context,
+      ReadPlan plan,
+      @Nullable EnumeratorState restored,
+      boolean hasWatermarks) {
+    EnumeratorState state = restored != null ? restored : EnumeratorState.initial(plan);
+    this.context = context;
+    this.plan = plan;
+    this.spec = state.spec().continuedBy(plan.spec());
+    this.lastVersion =
+        plan.bounds().endsAtLatest() && state.lastVersion() != Bounds.OPEN
+            ? state.lastVersion()
+            : plan.bounds().lastVersion();
+    this.hasWatermarks = hasWatermarks && plan.choices().continuous();
+    this.position = state.position();
+    this.latestVersion = plan.latestVersion();
+    this.watermark = state.watermark();
+    this.allowance = plan.tuning().maxFilesPerPoll();
+    this.planner = new SplitPlanner(plan, spec, position, lastVersion);
+    this.window = new SplitWindow(plan, state.window());
+    this.readers = new Readers(context, restored != null, state.lane());
+  }
+
+  @Override
+  public void start() {
+    metrics.register(context.metricGroup());
+    long interval = plan.tuning().pollInterval().toMillis();
+    context.callAsync(() -> true, (due, error) -> tick(), interval, interval);
+    advance();
+  }
+
+  @Override
+  public void addReader(int reader) {}
+
+  @Override
+  public void handleSplitRequest(int reader, @Nullable String host) {
+    handleSourceEvent(reader, new WorkRequest(false, Long.MIN_VALUE, readers.checkpoints()));
+  }
+
+  @Override
+  public void handleSourceEvent(int reader, int attempt, SourceEvent event) {
+    handleSourceEvent(reader, event);
+  }
+
+  @Override
+  public void handleSourceEvent(int reader, SourceEvent event) {
+    WorkRequest request = (WorkRequest) event;
+    readers.asked(reader, request);
+    watermark = Math.max(watermark, request.watermark());
+    roundHadRows |= request.hasRead();
+    advance();
+  }
+
+  @Override
+  public void addSplitsBack(List<DeltaSplit> splits, int reader) {
+    readers.restarted(reader);
+    window.addFirst(splits);
+    advance();
+  }
+
+  @Override
+  public EnumeratorState snapshotState(long checkpointId) {
+    readers.checkpointBegins(checkpointId);
+    return new EnumeratorState(
+        spec, position, lastVersion, window.toList(), readers.lane(), watermark);
+  }
+
+  @Override
+  public void notifyCheckpointComplete(long checkpointId) {
+    readers.checkpointCompleted(checkpointId);
+    advance();
+  }
+
+  @Override
+  public void close() {
+    planner.close();
+  }
+
+  private void tick() {
+    pollIsDue = true;
+    // A commit of a changelog is admitted whole, and its excess is paid off here.
+    allowance = Math.min(allowance, 0) + plan.tuning().maxFilesPerPoll();
+    advance();
+    boolean lookIsDue = System.nanoTime() - lastLookNanos > BETWEEN_LOOKS_AHEAD.toNanos();
+    if (lookIsDue && !planning && failure == null && plan.choices().continuous()) {
+      lastLookNanos = System.nanoTime();
+      context.callAsync(
+          planner::lookAhead,
+          (latest, error) -> latestVersion = error == null ? latest : latestVersion);
+    }
+  }
+
+  private void advance() {
+    window.handOut(readers, context.currentParallelism());
+    boolean drained = window.isEmpty() && readers.allDone();
+    if (failure != null) {
+      failOnceDelivered(failure, drained);
+    } else if (status == Chunk.Status.ENDED) {
+      if (window.isEmpty()) {
+        readers.endWaiting();
+      }
+    } else {
+      if (roundIsOver && drained && readers.allWaiting()) {
+        CaughtUp caughtUp = new CaughtUp(watermark, roundHadRows);
+        readers.waiting().forEach(reader -> context.sendEventToSourceReader(reader, caughtUp));
+        roundIsOver = false;
+        roundHadRows = false;
+      }
+      planMore();
+    }
+    metrics.update(window, readers, position, latestVersion);
+  }
+
+  /** Lets the rows before the fault reach the sinks first, and a checkpoint if one comes soon. */
+  private void failOnceDelivered(DeltaException fault, boolean drained) {
+    if (!plan.choices().continuous()) {
+      throw fault;
+    }
+    if (!drained) {
+      return;
+    }
+    if (drainedNanos == null) {
+      drainedNanos = System.nanoTime();
+    }
+    if (readers.checkpoints() == WorkRequest.Checkpoints.NONE
+        || readers.allCheckpointed()
+        || System.nanoTime() - drainedNanos > WAIT_FOR_LAST_CHECKPOINT.toNanos()) {
+      throw fault;
+    }
+  }
+
+  private void planMore() {
+    int room = window.room();
+    long files = allowance;
+    if (planning
+        || roundIsOver
+        || room == 0
+        || files <= 0
+        || (status == Chunk.Status.NOTHING_NEW && !pollIsDue)) {
+      return;
+    }
+    planning = true;
+    pollIsDue = false;
+    context.callAsync(() -> planner.step(room, files), this::planned);
+  }
+
+  private void planned(Chunk chunk, @Nullable Throwable error) {
+    if (error != null) {
+      throw new IllegalStateException(
+          "Delta table " + plan.location() + ": cannot plan the read: " + error, error);
+    }
+    planning = false;
+    window.addLast(chunk.splits());
+    position = chunk.position();
+    status = chunk.status();
+    failure = chunk.failure();
+    latestVersion = chunk.latestVersion();
+    allowance -= chunk.files();
+    if (status != Chunk.Status.MORE) {
+      lastLookNanos = System.nanoTime();
+      roundIsOver = hasWatermarks;
+    }
+    advance();
+  }
+}

@@ -1,0 +1,32 @@
+package dev.alluvium.flink.internal.source.enumerator;
+
+import dev.alluvium.flink.internal.source.DeltaSplit;
+import dev.alluvium.flink.internal.source.PinnedSpec;
+import dev.alluvium.flink.internal.source.Position;
+import dev.alluvium.flink.internal.source.ReadPlan;
+import java.util.List;
+
+/**
+ * What the enumerator keeps in a checkpoint. Its size does not depend on the table's.
+ *
+ * @param window splits that are planned but with no reader
+ * @param lane the reader of ordered splits, or -1
+ * @param watermark the highest that a reader has reported
+ */
+public record EnumeratorState(
+    PinnedSpec spec,
+    Position position,
+    long lastVersion,
+    List<DeltaSplit> window,
+    int lane,
+    long watermark) {
+  public static EnumeratorState initial(ReadPlan plan) {
+    return new EnumeratorState(
+        plan.spec(),
+        plan.bounds().start(),
+        plan.bounds().lastVersion(),
+        List.of(),
+        -1,
+        Long.MIN_VALUE);
+  }
+}

@@ -1,0 +1,60 @@
+package dev.alluvium.flink.internal.source.enumerator;
+
+import dev.alluvium.flink.internal.source.DeltaSplit;
+import dev.alluvium.flink.internal.source.PinnedSpec;
+import dev.alluvium.flink.internal.source.Position;
+import dev.alluvium.flink.internal.source.StateCodec;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.core.memory.DataInputDeserializer;
+import org.apache.flink.core.memory.DataOutputSerializer;
+
+/** The form of the enumerator's state. The spec is written once, for all of the splits. */
+public final class EnumeratorStateSerializer implements SimpleVersionedSerializer<EnumeratorState> {
+  @Override
+  public int getVersion() {
+    return 1;
+  }
+
+  @Override
+  public byte[] serialize(EnumeratorState state) throws IOException {
+    DataOutputSerializer out = new DataOutputSerializer(4096);
+    state.spec().write(out);
+    out.writeLong(state.position().version());
+    StateCodec.writeText(out, state.position().listing().name());
+    Position.FileKey last = state.position().last();
+    out.writeBoolean(last != null);
+    if (last != null) {
+      out.writeLong(last.modificationTime());
+      StateCodec.writeText(out, last.id());
+    }
+    out.writeLong(state.lastVersion());
+    out.writeInt(state.window().size());
+    for (DeltaSplit split : state.window()) {
+      StateCodec.writeSplit(out, split);
+    }
+    out.writeInt(state.lane());
+    out.writeLong(state.watermark());
+    return out.getCopyOfBuffer();
+  }
+
+  @Override
+  public EnumeratorState deserialize(int version, byte[] bytes) throws IOException {
+    StateCodec.checkVersion(version, getVersion());
+    DataInputDeserializer in = new DataInputDeserializer(bytes);
+    PinnedSpec spec = PinnedSpec.read(in);
+    Position position =
+        new Position(
+            in.readLong(),
+            Position.Listing.valueOf(StateCodec.readText(in)),
+            in.readBoolean() ? new Position.FileKey(in.readLong(), StateCodec.readText(in)) : null);
+    long lastVersion = in.readLong();
+    List<DeltaSplit> window = new ArrayList<>();
+    for (int left = in.readInt(); left > 0; left--) {
+      window.add(StateCodec.readSplit(in, spec));
+    }
+    return new EnumeratorState(spec, position, lastVersion, window, in.readInt(), in.readLong());
+  }
+}

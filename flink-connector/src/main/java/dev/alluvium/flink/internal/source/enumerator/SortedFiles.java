@@ -1,0 +1,162 @@
+package dev.alluvium.flink.internal.source.enumerator;
+
+import dev.alluvium.flink.internal.source.Position.FileKey;
+import dev.alluvium.flink.internal.source.Retries;
+import dev.alluvium.flink.internal.source.StateCodec;
+import dev.alluvium.kernel.data.Cursor;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.scan.ScanFile;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.DataInput;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.PriorityQueue;
+import org.jspecify.annotations.Nullable;
+
+/** Files in the order of their keys. A long list is sorted in runs that lie in temporary files. */
+final class SortedFiles implements Cursor<ScanFile> {
+  private static final long RUN_BYTES = 16 << 20;
+  private static final int ENTRY_OVERHEAD_BYTES = 112;
+
+  private final PriorityQueue<Run> runs =
+      new PriorityQueue<>(Comparator.comparing(run -> run.head().key));
+  private final List<FileChannel> spills = new ArrayList<>();
+
+  private SortedFiles() {}
+
+  /** Sorts those of the files that come after the key, and closes their cursor. */
+  static SortedFiles of(Cursor<ScanFile> files, @Nullable FileKey after, Retries retries) {
+    SortedFiles sorted = new SortedFiles();
+    try (files) {
+      List<Entry> entries = new ArrayList<>();
+      long bytes = 0;
+      for (ScanFile file = files.next(); file != null; file = files.next()) {
+        retries.checkCancelled();
+        FileKey key = keyOf(file);
+        if (after != null && key.compareTo(after) <= 0) {
+          continue;
+        }
+        Entry entry = new Entry(key, file.toBytes());
+        entries.add(entry);
+        bytes += ENTRY_OVERHEAD_BYTES + key.id().length() + entry.file.length;
+        if (bytes >= RUN_BYTES) {
+          sorted.offer(sorted.spill(entries));
+          entries.clear();
+          bytes = 0;
+        }
+      }
+      entries.sort(Comparator.comparing(entry -> entry.key));
+      sorted.offer(Cursor.of(entries));
+      return sorted;
+    } catch (RuntimeException e) {
+      sorted.close();
+      throw e;
+    }
+  }
+
+  static FileKey keyOf(ScanFile file) {
+    return new FileKey(file.modificationTime(), file.id());
+  }
+
+  @Override
+  public @Nullable ScanFile next() {
+    Run run = runs.poll();
+    if (run == null) {
+      return null;
+    }
+    offer(run.rest());
+    return ScanFile.fromBytes(run.head().file);
+  }
+
+  @Override
+  public void close() {
+    runs.clear();
+    try {
+      for (FileChannel spill : spills) {
+        spill.close();
+      }
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  private void offer(Cursor<Entry> entries) {
+    Entry head = entries.next();
+    if (head != null) {
+      runs.add(new Run(head, entries));
+    }
+  }
+
+  private Cursor<Entry> spill(List<Entry> entries) {
+    entries.sort(Comparator.comparing(entry -> entry.key));
+    try {
+      FileChannel channel =
+          FileChannel.open(
+              Files.createTempFile("alluvium-files-", ".tmp"),
+              StandardOpenOption.READ,
+              StandardOpenOption.WRITE,
+              StandardOpenOption.DELETE_ON_CLOSE);
+      spills.add(channel);
+      DataOutputStream out =
+          new DataOutputStream(
+              new BufferedOutputStream(Channels.newOutputStream(channel), 1 << 16));
+      for (Entry entry : entries) {
+        out.writeLong(entry.key.modificationTime());
+        StateCodec.writeText(out, entry.key.id());
+        StateCodec.writeBytes(out, entry.file);
+      }
+      out.flush();
+      return readBack(
+          new DataInputStream(
+              new BufferedInputStream(Channels.newInputStream(channel.position(0)))),
+          entries.size());
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  private static Cursor<Entry> readBack(DataInput in, int count) {
+    return Cursor.of(Collections.nCopies(count, in))
+        .map(
+            run -> {
+              try {
+                return new Entry(
+                    new FileKey(run.readLong(), StateCodec.readText(run)),
+                    StateCodec.readBytes(run));
+              } catch (IOException e) {
+                throw failure(e);
+              }
+            });
+  }
+
+  private static DeltaException failure(IOException cause) {
+    return new DeltaException(
+        ErrorCode.STORAGE,
+        "Cannot sort the table's files in the JobManager's temporary directory: %s. Make room there, or set java.io.tmpdir."
+            .formatted(cause),
+        cause);
+  }
+
+  private static final class Entry {
+    final FileKey key;
+    final byte[] file;
+
+    Entry(FileKey key, byte[] file) {
+      this.key = key;
+      this.file = file;
+    }
+  }
+
+  private record Run(Entry head, Cursor<Entry> rest) {}
+}

@@ -1,0 +1,285 @@
+package dev.alluvium.flink.internal.source.enumerator;
+
+import dev.alluvium.flink.internal.OpenTable;
+import dev.alluvium.flink.internal.source.DeltaSplit;
+import dev.alluvium.flink.internal.source.PinnedSpec;
+import dev.alluvium.flink.internal.source.Position;
+import dev.alluvium.flink.internal.source.Position.Listing;
+import dev.alluvium.flink.internal.source.ReadPlan;
+import dev.alluvium.flink.internal.source.Retries;
+import dev.alluvium.flink.internal.source.enumerator.Chunk.Status;
+import dev.alluvium.kernel.AsOf;
+import dev.alluvium.kernel.DeltaTable;
+import dev.alluvium.kernel.Snapshot;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.scan.ChangeStream;
+import dev.alluvium.kernel.scan.CommitChanges;
+import dev.alluvium.kernel.scan.ScanFile;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Walks the log from a position, and makes splits. All of the enumerator's I/O happens here, on
+ * Flink's worker thread. Whatever is open can be dropped and rebuilt from the position.
+ */
+final class SplitPlanner implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(SplitPlanner.class);
+  private static final int COMMITS_PER_STEP = 64;
+  private static final long NO_ROUND = -1;
+  private static final int BYTES_PER_MATCHABLE_ROW = 64;
+
+  private final ReadPlan plan;
+  private final PinnedSpec spec;
+  private final long lastVersion;
+  private final Retries retries;
+  private final ReentrantLock inUse = new ReentrantLock();
+
+  private Position position;
+  private long roundEnd = NO_ROUND;
+  private long latestVersion;
+  private long commitTime;
+  private List<DeltaSplit> splits = new ArrayList<>();
+  private long files;
+  private @Nullable OpenTable open;
+  private @Nullable ChangeStream stream;
+  private @Nullable SortedFiles listed;
+  private @Nullable Snapshot latest;
+
+  SplitPlanner(ReadPlan plan, PinnedSpec spec, Position position, long lastVersion) {
+    this.plan = plan;
+    this.spec = spec;
+    this.position = position;
+    this.lastVersion = lastVersion;
+    this.retries = new Retries(plan.tuning().retryTimeout());
+    this.latestVersion = plan.latestVersion();
+  }
+
+  /** Plans until it has about this many splits, or has used up this many files. */
+  Chunk step(int maxSplits, long maxFiles) {
+    return whileOpen(
+        () -> {
+          splits = new ArrayList<>();
+          files = 0;
+          try {
+            Status status = retries.call(() -> fill(maxSplits, maxFiles), this::reset);
+            return new Chunk(splits, position, files, status, latestVersion, null);
+          } catch (DeltaException e) {
+            return new Chunk(splits, position, files, Status.MORE, latestVersion, explained(e));
+          }
+        });
+  }
+
+  /** Looks up the newest version, for the metrics of a source that is too far behind to poll. */
+  long lookAhead() {
+    return whileOpen(
+        () -> {
+          try {
+            latest = latest == null ? table().snapshot() : latest.refresh();
+            latestVersion = Math.max(latestVersion, latest.version());
+          } catch (DeltaException e) {
+            // Planning reports the fault when it gets there.
+            LOG.debug("Cannot find the latest version.", e);
+          }
+          return latestVersion;
+        });
+  }
+
+  /** Never waits: a step that is running releases everything when it ends. */
+  @Override
+  public void close() {
+    retries.cancel();
+    if (inUse.tryLock()) {
+      try {
+        reset();
+        if (open != null) {
+          open.close();
+          open = null;
+        }
+      } finally {
+        inUse.unlock();
+      }
+    }
+  }
+
+  private <T> T whileOpen(Supplier<T> work) {
+    inUse.lock();
+    try {
+      retries.checkCancelled();
+      return work.get();
+    } finally {
+      inUse.unlock();
+      if (retries.isCancelled()) {
+        close();
+      }
+    }
+  }
+
+  private Status fill(int maxSplits, long maxFiles) {
+    int commits = 0;
+    while (true) {
+      boolean between = position.listing() == Listing.NONE;
+      if (between && position.version() > lastVersion) {
+        return Status.ENDED;
+      }
+      if (between && roundEnd != NO_ROUND && position.version() > roundEnd) {
+        roundEnd = NO_ROUND;
+        return Status.ROUND_DONE;
+      }
+      if (splits.size() >= maxSplits || files >= maxFiles || commits >= COMMITS_PER_STEP) {
+        return Status.MORE;
+      }
+      if (!between) {
+        planFile();
+        continue;
+      }
+      Instant lookedAt = Instant.now();
+      CommitChanges commit = nextCommit();
+      Instant notAfter = plan.bounds().notAfter();
+      if (notAfter != null && (commit == null ? lookedAt : commit.timestamp()).isAfter(notAfter)) {
+        return Status.ENDED;
+      }
+      if (commit == null) {
+        checkMayWait();
+        return Status.NOTHING_NEW;
+      }
+      planCommit(commit);
+      commits++;
+    }
+  }
+
+  private void checkMayWait() {
+    if (!plan.choices().continuous()) {
+      throw missingCommit();
+    }
+  }
+
+  private void planCommit(CommitChanges commit) {
+    long version = commit.version();
+    Instant notBefore = plan.bounds().notBefore();
+    CommitPolicy.Reading reading =
+        notBefore != null && commit.timestamp().isBefore(notBefore)
+            ? CommitPolicy.Reading.NOTHING
+            : CommitPolicy.of(plan.choices().changes(), commit);
+    Listing listing =
+        switch (reading) {
+          case ADDED_FILES -> Listing.ADDED_FILES;
+          case CHANGE_FILES -> Listing.CHANGE_FILES;
+          case NOTHING, IN_ORDER -> Listing.NONE;
+        };
+    if (listing != Listing.NONE) {
+      position = new Position(version, listing, null);
+      listed = list(commit);
+      return;
+    }
+    if (reading == CommitPolicy.Reading.IN_ORDER) {
+      if (plan.tuning().maxFilesPerPoll() != Long.MAX_VALUE) {
+        commit.changeFiles().forEach(file -> files++);
+      }
+      int matchableRows =
+          (int) Math.min(1 << 28, plan.tuning().changelogBufferBytes() / BYTES_PER_MATCHABLE_ROW);
+      splits.add(
+          new DeltaSplit.OfCommit(
+              spec, version, commit.timestamp().toEpochMilli(), matchableRows, false, "", 0));
+    }
+    position = Position.before(version + 1);
+  }
+
+  private void planFile() {
+    if (listed == null) {
+      listed = position.listing() == Listing.SNAPSHOT ? listSnapshot() : listAgain();
+    }
+    ScanFile file = listed.next();
+    if (file == null) {
+      listed.close();
+      listed = null;
+      position = Position.before(position.version() + 1);
+      return;
+    }
+    for (ScanFile part : file.split(plan.tuning().splitBytes())) {
+      splits.add(new DeltaSplit.OfFile(spec, position.version(), commitTime, part, 0));
+    }
+    files++;
+    position = position.after(SortedFiles.keyOf(file));
+  }
+
+  private SortedFiles listSnapshot() {
+    Snapshot snapshot = table().snapshot(AsOf.version(position.version()));
+    if (!snapshot.metadata().id().equals(spec.spec().tableId())) {
+      throw new DeltaException(
+          ErrorCode.TABLE_REPLACED,
+          "The table was dropped and re-created after the job was planned. Start the job again, without state.");
+    }
+    commitTime = snapshot.timestamp().toEpochMilli();
+    return SortedFiles.of(snapshot.scan(plan.request()).files(), position.last(), retries);
+  }
+
+  private SortedFiles listAgain() {
+    CommitChanges commit = nextCommit();
+    if (commit == null) {
+      throw missingCommit();
+    }
+    return list(commit);
+  }
+
+  private SortedFiles list(CommitChanges commit) {
+    commitTime = commit.timestamp().toEpochMilli();
+    return SortedFiles.of(
+        position.listing() == Listing.ADDED_FILES ? commit.addedFiles() : commit.changeFiles(),
+        position.last(),
+        retries);
+  }
+
+  private @Nullable CommitChanges nextCommit() {
+    if (stream == null) {
+      stream = table().changes(spec.spec(), position.version());
+    }
+    CommitChanges commit = stream.next();
+    latestVersion = Math.max(latestVersion, stream.latestVersion());
+    if (commit != null && roundEnd == NO_ROUND) {
+      roundEnd = Math.max(latestVersion, commit.version());
+    }
+    return commit;
+  }
+
+  private DeltaException missingCommit() {
+    return new DeltaException(
+        ErrorCode.VERSION_UNAVAILABLE,
+        "The log no longer holds version %s: it was cut back or replaced. Start the job again, without state."
+            .formatted(position.version()));
+  }
+
+  private DeltaException explained(DeltaException failure) {
+    if (failure.code() != ErrorCode.SCHEMA_CHANGED) {
+      return failure.inTable(plan.location());
+    }
+    String advice =
+        " No row of version %1$s was emitted. To go on, declare the columns as they now are and restore the job from its last"
+            + " checkpoint, or start a new job with 'scan.start-version' = '%1$s'.";
+    return new DeltaException(
+        failure.code(),
+        failure.inTable(plan.location()).getMessage() + advice.formatted(position.version()),
+        failure);
+  }
+
+  private DeltaTable table() {
+    if (open == null) {
+      open = plan.choices().access().open();
+    }
+    return open.table();
+  }
+
+  private void reset() {
+    stream = null;
+    if (listed != null) {
+      listed.close();
+      listed = null;
+    }
+  }
+}

@@ -1,0 +1,127 @@
+package dev.alluvium.flink.internal.source.enumerator;
+
+import dev.alluvium.flink.internal.source.DeltaSplit;
+import dev.alluvium.flink.internal.source.ReadPlan;
+import dev.alluvium.flink.internal.source.WorkRequest.Checkpoints;
+import dev.alluvium.flink.source.ChangeMode;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Optional;
+
+/** The splits that are planned but with no reader, in order, and the rules for handing them out. */
+final class SplitWindow {
+  /** Planning pauses at this many splits, which bounds the enumerator's state. */
+  private static final int CAPACITY = 256;
+
+  private static final int MOST_PER_REQUEST = 16;
+  private static final int MESSAGE_BYTES = 1 << 20;
+  private static final int FILES_OF_A_LARGE_SNAPSHOT = 64;
+
+  private final Deque<DeltaSplit> splits;
+  private final ReadPlan plan;
+  private final boolean ordered;
+  private boolean snapshotIsLarge;
+
+  SplitWindow(ReadPlan plan, List<DeltaSplit> restored) {
+    this.plan = plan;
+    this.splits = new ArrayDeque<>(restored);
+    this.ordered =
+        plan.choices().changes() == ChangeMode.CHANGELOG && !plan.bounds().isOneSnapshot();
+  }
+
+  void addLast(List<DeltaSplit> planned) {
+    splits.addAll(planned);
+  }
+
+  void addFirst(List<DeltaSplit> returned) {
+    for (int i = returned.size() - 1; i >= 0; i--) {
+      splits.addFirst(returned.get(i));
+    }
+  }
+
+  /** How many splits to plan next; none until half of the window is free. */
+  int room() {
+    return splits.size() > CAPACITY / 2 ? 0 : CAPACITY - splits.size();
+  }
+
+  boolean isEmpty() {
+    return splits.isEmpty();
+  }
+
+  int size() {
+    return splits.size();
+  }
+
+  Optional<DeltaSplit> first() {
+    return Optional.ofNullable(splits.peekFirst());
+  }
+
+  List<DeltaSplit> toList() {
+    return List.copyOf(splits);
+  }
+
+  void handOut(Readers readers, int parallelism) {
+    for (int reader : readers.waiting()) {
+      if (splits.isEmpty() || nextNeedsLane(readers)) {
+        break;
+      }
+      readers.assign(reader, takeFiles(parallelism));
+    }
+    if (!splits.isEmpty() && nextNeedsLane(readers)) {
+      if (readers.laneIsBlockedForGood()) {
+        throw new DeltaException(
+                ErrorCode.INVALID_ARGUMENT,
+                "The restored changelog is still reading its snapshot in parallel, and needs an aligned checkpoint before"
+                    + " its changes can follow in order. Restore with aligned checkpoints on; they may be switched off later.")
+            .inTable(plan.location());
+      }
+      // One at a time, so that rescaling cannot spread ordered splits over several readers.
+      readers.freeLane().ifPresent(lane -> readers.assign(lane, List.of(splits.removeFirst())));
+    }
+  }
+
+  /** A small snapshot goes through the lane too, so that its changes wait for no checkpoint. */
+  private boolean nextNeedsLane(Readers readers) {
+    if (splits.peekFirst() instanceof DeltaSplit.OfCommit) {
+      return true;
+    }
+    if (!ordered) {
+      return false;
+    }
+    if (!snapshotIsLarge) {
+      LongSummaryStatistics sizes =
+          splits.stream()
+              .filter(DeltaSplit.OfFile.class::isInstance)
+              .mapToLong(split -> ((DeltaSplit.OfFile) split).file().sizeInBytes())
+              .summaryStatistics();
+      snapshotIsLarge =
+          sizes.getCount() >= FILES_OF_A_LARGE_SNAPSHOT
+              || sizes.getSum() > 2 * plan.tuning().splitBytes();
+    }
+    return !snapshotIsLarge || readers.checkpoints() != Checkpoints.ALIGNED;
+  }
+
+  /** Small files go out several at a time, so that a reader does not wait between them. */
+  private List<DeltaSplit> takeFiles(int parallelism) {
+    int most = Math.min(MOST_PER_REQUEST, splits.size() / (2 * parallelism));
+    List<DeltaSplit> taken = new ArrayList<>();
+    long bytes = 0;
+    while (splits.peekFirst() instanceof DeltaSplit.OfFile next) {
+      bytes += next.file().sizeInBytes();
+      boolean fits =
+          taken.size() < most
+              && bytes <= plan.tuning().splitBytes() / 4
+              && (long) taken.size() * next.spec().sizeInBytes() < MESSAGE_BYTES;
+      if (!fits && !taken.isEmpty()) {
+        break;
+      }
+      taken.add(splits.removeFirst());
+    }
+    return taken;
+  }
+}

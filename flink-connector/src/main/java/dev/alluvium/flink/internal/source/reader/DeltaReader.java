@@ -1,0 +1,115 @@
+package dev.alluvium.flink.internal.source.reader;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.alluvium.flink.internal.source.CaughtUp;
+import dev.alluvium.flink.internal.source.DeltaSplit;
+import dev.alluvium.flink.internal.source.ReadPlan;
+import dev.alluvium.flink.internal.source.Retries;
+import dev.alluvium.flink.internal.source.WorkRequest;
+import dev.alluvium.flink.internal.source.reader.RowEmitter.Progress;
+import java.util.Collection;
+import java.util.Map;
+import org.apache.flink.api.connector.source.ReaderOutput;
+import org.apache.flink.api.connector.source.SourceEvent;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.connector.base.source.reader.SingleThreadMultiplexSourceReaderBase;
+import org.apache.flink.core.io.InputStatus;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
+
+/** One subtask of the source. It asks for splits whenever it has none. */
+final class DeltaReader
+    extends SingleThreadMultiplexSourceReaderBase<RowRun, RowData, DeltaSplit, Progress> {
+  private final SplitOpener opener;
+  private final Retries retries;
+  private final RowEmitter emitter;
+  private final long limit;
+  private final WorkRequest.Checkpoints checkpoints;
+  private final Counter bytesIn;
+  private @Nullable CaughtUp caughtUp;
+
+  DeltaReader(
+      SourceReaderContext context,
+      ReadPlan plan,
+      SplitOpener opener,
+      Retries retries,
+      RowEmitter emitter) {
+    super(
+        () -> new DeltaSplitReader(opener, retries, plan.location()),
+        emitter,
+        context.getConfiguration(),
+        context);
+    this.opener = opener;
+    this.retries = retries;
+    this.emitter = emitter;
+    this.limit = plan.choices().limit();
+    this.checkpoints = JobCheckpoints.of(context);
+    this.bytesIn = context.metricGroup().getIOMetricGroup().getNumBytesInCounter();
+  }
+
+  @Override
+  public void start() {
+    askIfIdle(false);
+  }
+
+  @Override
+  public InputStatus pollNext(ReaderOutput<RowData> output) throws Exception {
+    emitter.use(output);
+    if (caughtUp != null) {
+      requireNonNull(emitter.eventTime()).release(caughtUp, output);
+      caughtUp = null;
+    }
+    return emitter.emitted() >= limit ? InputStatus.END_OF_INPUT : super.pollNext(output);
+  }
+
+  @Override
+  public void handleSourceEvents(SourceEvent event) {
+    CaughtUp next = (CaughtUp) event;
+    caughtUp =
+        new CaughtUp(next.watermark(), next.hadRows() || (caughtUp != null && caughtUp.hadRows()));
+    splitFetcherManager.getQueue().notifyAvailable();
+  }
+
+  /** Splits have no watermarks of their own, so Flink aligns by pausing the whole reader. */
+  @Override
+  public void pauseOrResumeSplits(Collection<String> pause, Collection<String> resume) {}
+
+  @Override
+  public void close() throws Exception {
+    retries.cancel();
+    try (opener) {
+      super.close();
+    }
+  }
+
+  @Override
+  protected void onSplitFinished(Map<String, Progress> finished) {
+    for (Progress progress : finished.values()) {
+      if (progress.split() instanceof DeltaSplit.OfFile file) {
+        bytesIn.inc(file.file().sizeInBytes());
+      }
+    }
+    askIfIdle(true);
+  }
+
+  @Override
+  protected Progress initializedState(DeltaSplit split) {
+    return new Progress(split);
+  }
+
+  @Override
+  protected DeltaSplit toSplitType(String splitId, Progress progress) {
+    return progress.split();
+  }
+
+  private void askIfIdle(boolean hasRead) {
+    if (getNumberOfCurrentlyAssignedSplits() == 0) {
+      EventTime eventTime = emitter.eventTime();
+      context.sendSourceEventToCoordinator(
+          new WorkRequest(
+              hasRead, eventTime == null ? Long.MIN_VALUE : eventTime.watermark(), checkpoints));
+    }
+  }
+}

@@ -1,0 +1,24 @@
+package dev.alluvium.flink.internal.source.reader;
+
+import dev.alluvium.flink.internal.source.DeltaSplit;
+import dev.alluvium.flink.internal.source.ReadPlan;
+import dev.alluvium.flink.internal.source.Retries;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
+
+/** Puts a reader together. */
+public final class DeltaReaders {
+  private DeltaReaders() {}
+
+  public static SourceReader<RowData, DeltaSplit> create(
+      SourceReaderContext context, ReadPlan plan, @Nullable WatermarkStrategy<RowData> watermarks) {
+    RowEmitter emitter =
+        new RowEmitter(
+            watermarks == null ? null : new EventTime(watermarks, context.metricGroup()));
+    Retries retries = new Retries(plan.tuning().retryTimeout());
+    return new DeltaReader(context, plan, new SplitOpener(plan, retries), retries, emitter);
+  }
+}

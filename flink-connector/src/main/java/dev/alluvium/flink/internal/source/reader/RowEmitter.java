@@ -1,0 +1,66 @@
+package dev.alluvium.flink.internal.source.reader;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.alluvium.flink.internal.source.DeltaSplit;
+import org.apache.flink.api.connector.source.SourceOutput;
+import org.apache.flink.connector.base.source.reader.RecordEmitter;
+import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Emits rows and records each split's progress. All rows go to the reader's main output: a split's
+ * own watermark would be dropped with the split, before Flink had asked for it.
+ */
+final class RowEmitter implements RecordEmitter<RowRun, RowData, RowEmitter.Progress> {
+  private final @Nullable EventTime eventTime;
+  private @Nullable SourceOutput<RowData> mainOutput;
+  private long emitted;
+
+  RowEmitter(@Nullable EventTime eventTime) {
+    this.eventTime = eventTime;
+  }
+
+  void use(SourceOutput<RowData> output) {
+    if (mainOutput == null) {
+      mainOutput = output;
+    }
+  }
+
+  long emitted() {
+    return emitted;
+  }
+
+  @Nullable EventTime eventTime() {
+    return eventTime;
+  }
+
+  @Override
+  @SuppressWarnings("ReferenceEquality") // It spares each row a store.
+  public void emitRecord(RowRun run, SourceOutput<RowData> splitOutput, Progress progress) {
+    if (progress.run != run) {
+      progress.run = run;
+    }
+    emitted++;
+    SourceOutput<RowData> output = requireNonNull(mainOutput);
+    if (eventTime == null) {
+      output.collect(run.take());
+    } else {
+      eventTime.emit(run.take(), output);
+    }
+  }
+
+  /** How far a split's rows have been emitted, which is less far than they have been fetched. */
+  static final class Progress {
+    private final DeltaSplit start;
+    private @Nullable RowRun run;
+
+    Progress(DeltaSplit start) {
+      this.start = start;
+    }
+
+    DeltaSplit split() {
+      return run == null ? start : run.afterTaken();
+    }
+  }
+}

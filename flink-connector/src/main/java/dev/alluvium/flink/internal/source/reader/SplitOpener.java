@@ -1,0 +1,85 @@
+package dev.alluvium.flink.internal.source.reader;
+
+import dev.alluvium.flink.internal.OpenTable;
+import dev.alluvium.flink.internal.source.DeltaSplit;
+import dev.alluvium.flink.internal.source.PinnedSpec;
+import dev.alluvium.flink.internal.source.ReadPlan;
+import dev.alluvium.flink.internal.source.Retries;
+import dev.alluvium.flink.source.ChangeMode;
+import dev.alluvium.kernel.data.Cursor;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.scan.ChangeStream;
+import dev.alluvium.kernel.scan.CommitChanges;
+import dev.alluvium.kernel.scan.ScanSpec;
+import org.apache.flink.types.RowKind;
+import org.jspecify.annotations.Nullable;
+
+/** Opens splits for one reader's fetchers, which Flink starts and ends one after another. */
+final class SplitOpener implements AutoCloseable {
+  /** Passing over a few commits costs less than finding a place in the log anew. */
+  private static final int COMMITS_TO_PASS_OVER = 16;
+
+  private final ReadPlan plan;
+  private final Retries retries;
+  private final OpenTable open;
+  private PinnedSpec lastGiven;
+  private PinnedSpec inUse;
+  private @Nullable ChangeStream stream;
+
+  SplitOpener(ReadPlan plan, Retries retries) {
+    this.plan = plan;
+    this.retries = retries;
+    this.open = plan.choices().access().open();
+    this.lastGiven = plan.spec();
+    this.inUse = plan.spec();
+  }
+
+  /** The split's rows from its position on. */
+  synchronized Cursor<RowRun> open(DeltaSplit split) {
+    if (!split.spec().sameAs(lastGiven)) {
+      inUse = split.spec().continuedBy(plan.spec());
+      lastGiven = split.spec();
+      stream = null;
+    }
+    ScanSpec spec = inUse.spec();
+    if (split instanceof DeltaSplit.OfFile file) {
+      return spec.read(open.engine(), file.file(), file.nextRow())
+          .map(
+              batch ->
+                  new RowRun(
+                      file, plan.layout(), batch, batch.batch().selection(), RowKind.INSERT));
+    }
+    if (plan.choices().changes() != ChangeMode.CHANGELOG) {
+      throw new DeltaException(
+          ErrorCode.INVALID_ARGUMENT,
+          "The job's state is in the middle of a changelog, at version %s. Restore it with 'scan.changes' = 'changelog'."
+              .formatted(split.version()));
+    }
+    CommitRows rows =
+        new CommitRows(commit(spec, split.version()), spec, open.engine(), plan, retries);
+    return rows.from((DeltaSplit.OfCommit) split);
+  }
+
+  @Override
+  public void close() {
+    open.close();
+  }
+
+  private CommitChanges commit(ScanSpec spec, long version) {
+    if (stream == null
+        || stream.nextVersion() > version
+        || stream.nextVersion() < version - COMMITS_TO_PASS_OVER) {
+      stream = open.table().changes(spec, version);
+    }
+    for (CommitChanges commit = stream.next(); commit != null; commit = stream.next()) {
+      if (commit.version() == version) {
+        return commit;
+      }
+    }
+    throw new DeltaException(
+        ErrorCode.VERSION_UNAVAILABLE,
+        "The log no longer holds version %s: it was cut back or replaced. Start the job again, without state."
+            .formatted(version));
+  }
+}

@@ -1,0 +1,266 @@
+package dev.alluvium.flink.source;
+
+import dev.alluvium.flink.internal.TableAccess;
+import dev.alluvium.flink.internal.source.Choices;
+import dev.alluvium.flink.internal.source.ReadPlan;
+import dev.alluvium.flink.internal.source.Tuning;
+import dev.alluvium.kernel.AsOf;
+import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.expressions.Condition;
+import dev.alluvium.kernel.scan.MetadataColumn;
+import dev.alluvium.kernel.types.ColumnPath;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Chooses what a {@link DeltaSource} reads. With no choice made, it reads every column of the
+ * latest version, and ends.
+ */
+public final class DeltaSourceBuilder {
+  private final Location table;
+  private final Map<String, String> storageOptions = new HashMap<>();
+  private long latestVersion = ReadPlan.UNKNOWN;
+  private @Nullable RowType rowType;
+  private @Nullable List<ColumnPath> projection;
+  private List<MetadataColumn> metadata = List.of();
+  private Condition condition = Condition.TRUE;
+  private ZoneId partitionZone = ZoneOffset.UTC;
+  private @Nullable AsOf snapshot;
+  private @Nullable AsOf start;
+  private @Nullable AsOf end;
+  private boolean continuous;
+  private ChangeMode changes = ChangeMode.FAIL;
+  private long limit = Long.MAX_VALUE;
+  private Duration pollInterval = Duration.ofSeconds(1);
+  private long maxFilesPerPoll = Long.MAX_VALUE;
+  private long splitBytes = 64 << 20;
+  private long changelogBufferBytes = 64 << 20;
+  private Duration retryTimeout = Duration.ofMinutes(2);
+
+  DeltaSourceBuilder(Location table) {
+    this.table = table;
+  }
+
+  DeltaSourceBuilder(Choices choices, long latestVersion) {
+    this.table = choices.access().location();
+    this.storageOptions.putAll(choices.access().storageOptions());
+    this.latestVersion = latestVersion;
+    this.rowType = choices.rowType();
+    this.projection = choices.projection();
+    this.metadata = choices.metadata();
+    this.condition = choices.condition();
+    this.partitionZone = choices.partitionZone();
+    this.snapshot = choices.snapshot();
+    this.start = choices.start();
+    this.end = choices.end();
+    this.continuous = choices.continuous();
+    this.changes = choices.changes();
+    this.limit = choices.limit();
+    this.pollInterval = choices.tuning().pollInterval();
+    this.maxFilesPerPoll = choices.tuning().maxFilesPerPoll();
+    this.splitBytes = choices.tuning().splitBytes();
+    this.changelogBufferBytes = choices.tuning().changelogBufferBytes();
+    this.retryTimeout = choices.tuning().retryTimeout();
+  }
+
+  /** Adds options for the table's storage. They travel in the job graph, and never into state. */
+  public DeltaSourceBuilder storageOptions(Map<String, String> options) {
+    storageOptions.putAll(options);
+    return this;
+  }
+
+  /**
+   * Declares the columns to read. At every depth they match the table's by name, ignoring case, and
+   * may be a subset with wider types. Either kind of timestamp, with any precision, fits either of
+   * Delta's. A null in a column that is declared NOT NULL fails the job.
+   */
+  public DeltaSourceBuilder rowType(RowType columns) {
+    this.rowType = columns;
+    return this;
+  }
+
+  /** Emits only these of the columns, in this order. */
+  public DeltaSourceBuilder project(String... columns) {
+    return project(Arrays.stream(columns).map(ColumnPath::of).toList());
+  }
+
+  /** Emits only these columns and nested fields, each as a field of its own, in this order. */
+  public DeltaSourceBuilder project(List<ColumnPath> columns) {
+    this.projection = List.copyOf(columns);
+    return this;
+  }
+
+  /** Adds these fields after the columns. */
+  public DeltaSourceBuilder metadata(MetadataColumn... columns) {
+    require(
+        Arrays.stream(columns).distinct().count() == columns.length,
+        "A metadata column is given twice.");
+    this.metadata = List.of(columns);
+    return this;
+  }
+
+  /**
+   * Skips the files, row groups and pages in which no row meets the condition. Other rows that do
+   * not meet it are still emitted, so filter the stream too.
+   */
+  public DeltaSourceBuilder skipUnless(Condition rows) {
+    this.condition = rows;
+    return this;
+  }
+
+  /** Lets each reader end after this many rows. The job may still get more than that in all. */
+  public DeltaSourceBuilder limit(long rows) {
+    require(rows > 0, "The limit must be above zero.");
+    this.limit = rows;
+    return this;
+  }
+
+  /** The zone of timestamp partition values that were written without one. The default is UTC. */
+  public DeltaSourceBuilder partitionZone(ZoneId zone) {
+    this.partitionZone = zone;
+    return this;
+  }
+
+  /** Follows the log after the snapshot or from the start, and waits for new commits. */
+  public DeltaSourceBuilder continuous() {
+    this.continuous = true;
+    return this;
+  }
+
+  /** Reads the snapshot of this version, not of the latest. */
+  public DeltaSourceBuilder version(long version) {
+    this.snapshot = checked(version);
+    return this;
+  }
+
+  /** Reads the snapshot of the last version that was committed at or before this time. */
+  public DeltaSourceBuilder timestamp(Instant time) {
+    this.snapshot = AsOf.time(time);
+    return this;
+  }
+
+  /** Reads no snapshot, but the commits from this version on, itself included. */
+  public DeltaSourceBuilder startVersion(long version) {
+    this.start = checked(version);
+    return this;
+  }
+
+  /** Reads no snapshot, but the commits at or after this time. */
+  public DeltaSourceBuilder startTimestamp(Instant time) {
+    this.start = AsOf.time(time);
+    return this;
+  }
+
+  /** Reads no snapshot, but the commits after the one that is newest at {@link #build}. */
+  public DeltaSourceBuilder startAfterLatest() {
+    this.start = AsOf.latest();
+    return this;
+  }
+
+  /** Ends after this version. Only a {@link #continuous} source can wait for it. */
+  public DeltaSourceBuilder endVersion(long version) {
+    this.end = checked(version);
+    return this;
+  }
+
+  /** Ends after the last commit at or before this time. */
+  public DeltaSourceBuilder endTimestamp(Instant time) {
+    this.end = AsOf.time(time);
+    return this;
+  }
+
+  /** What to do at a commit that removes rows. The default is {@link ChangeMode#FAIL}. */
+  public DeltaSourceBuilder changes(ChangeMode mode) {
+    this.changes = mode;
+    return this;
+  }
+
+  /** The time between looks at the log. The default is one second. */
+  public DeltaSourceBuilder pollInterval(Duration interval) {
+    require(interval.toMillis() > 0, "The poll interval must be at least a millisecond.");
+    this.pollInterval = interval;
+    return this;
+  }
+
+  /** Takes on at most this many files in each poll interval. The default is no limit. */
+  public DeltaSourceBuilder maxFilesPerPoll(long files) {
+    require(files > 0, "The number of files per poll must be above zero.");
+    this.maxFilesPerPoll = files;
+    return this;
+  }
+
+  /** Splits larger files between readers, at row groups. The default is 64 MB. */
+  public DeltaSourceBuilder splitSize(MemorySize size) {
+    require(size.getBytes() > 0, "The split size must be above zero.");
+    this.splitBytes = size.getBytes();
+    return this;
+  }
+
+  /**
+   * The heap with which a changelog finds the rows that a commit only copied, at 64 bytes for each
+   * old row. Copies beyond that are emitted as a delete and an insert. The default is 64 MB.
+   */
+  public DeltaSourceBuilder changelogBufferSize(MemorySize size) {
+    this.changelogBufferBytes = size.getBytes();
+    return this;
+  }
+
+  /** How long a storage error is retried before the job fails. The default is two minutes. */
+  public DeltaSourceBuilder retryTimeout(Duration timeout) {
+    require(!timeout.isNegative(), "The retry timeout must not be negative.");
+    this.retryTimeout = timeout;
+    return this;
+  }
+
+  /**
+   * Reads the table's log, and fixes the columns and the start. A job that is restored goes on from
+   * its state, whatever the start.
+   *
+   * @throws DeltaException if the table is missing, cannot be read, or does not fit the choices
+   */
+  public DeltaSource build() {
+    Tuning tuning =
+        new Tuning(pollInterval, maxFilesPerPoll, splitBytes, changelogBufferBytes, retryTimeout);
+    Choices choices =
+        new Choices(
+            new TableAccess(table, storageOptions),
+            rowType,
+            projection,
+            metadata,
+            condition,
+            partitionZone,
+            snapshot,
+            start,
+            end,
+            continuous,
+            changes,
+            limit,
+            tuning);
+    require(
+        limit == Long.MAX_VALUE || changes != ChangeMode.CHANGELOG || !choices.readsCommits(),
+        "A changelog cannot be cut off at a limit. Leave the limit out.");
+    return new DeltaSource(ReadPlan.resolve(choices, latestVersion), null);
+  }
+
+  private AsOf checked(long version) {
+    require(version >= 0, "Version " + version + " cannot exist: versions count from 0.");
+    return AsOf.version(version);
+  }
+
+  private void require(boolean holds, String otherwise) {
+    if (!holds) {
+      throw new DeltaException(ErrorCode.INVALID_ARGUMENT, otherwise).inTable(table);
+    }
+  }
+}

@@ -1,0 +1,245 @@
+package dev.alluvium.sql.internal.source;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.alluvium.flink.source.DeltaSource;
+import dev.alluvium.kernel.expressions.Condition;
+import dev.alluvium.kernel.scan.MetadataColumn;
+import dev.alluvium.kernel.scan.ScanTotals;
+import dev.alluvium.kernel.types.ColumnPath;
+import dev.alluvium.sql.internal.options.TableOptions;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.ProviderContext;
+import org.apache.flink.table.connector.source.DataStreamScanProvider;
+import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.connector.source.ScanTableSource;
+import org.apache.flink.table.connector.source.SourceProvider;
+import org.apache.flink.table.connector.source.abilities.SupportsAggregatePushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsLimitPushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsReadingMetadata;
+import org.apache.flink.table.connector.source.abilities.SupportsStatisticReport;
+import org.apache.flink.table.connector.source.abilities.SupportsWatermarkPushDown;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.expressions.AggregateExpression;
+import org.apache.flink.table.expressions.ResolvedExpression;
+import org.apache.flink.table.plan.stats.TableStats;
+import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.utils.TypeConversions;
+import org.apache.flink.types.RowKind;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A Delta table in a query. All copies read the version that was latest when the first was made.
+ */
+public final class DeltaTableSource
+    implements ScanTableSource,
+        SupportsProjectionPushDown,
+        SupportsFilterPushDown,
+        SupportsLimitPushDown,
+        SupportsReadingMetadata,
+        SupportsWatermarkPushDown,
+        SupportsStatisticReport,
+        SupportsAggregatePushDown {
+  /** Every declared column, followed by every metadata column. */
+  private final DeltaSource whole;
+
+  private final RowType declared;
+  private final SourceOptions options;
+
+  /** The physical fields that are produced, by the names that filters use for them. */
+  private Map<String, ColumnPath> fields = new LinkedHashMap<>();
+
+  private List<MetadataColumn> metadata = List.of();
+  private List<Condition> conditions = List.of();
+  private long limit = Long.MAX_VALUE;
+  private @Nullable WatermarkStrategy<RowData> watermarks;
+  private @Nullable LogCount count;
+
+  private DeltaTableSource(DeltaSource whole, RowType declared, SourceOptions options) {
+    this.whole = whole;
+    this.declared = declared;
+    this.options = options;
+  }
+
+  /** Reads the table's log, and refuses options or columns that do not fit it. */
+  public static DeltaTableSource create(
+      TableOptions table, DataType physicalRow, ReadableConfig job) {
+    SourceOptions options = new SourceOptions(table, job);
+    RowType declared = (RowType) physicalRow.getLogicalType();
+    DeltaSource whole =
+        options.toBuilder().rowType(declared).metadata(MetadataColumn.values()).build();
+    DeltaTableSource source = new DeltaTableSource(whole, declared, options);
+    declared.getFieldNames().forEach(name -> source.fields.put(name, ColumnPath.of(name)));
+    return source;
+  }
+
+  @Override
+  public ChangelogMode getChangelogMode() {
+    return options.isChangelog()
+        ? ChangelogMode.newBuilder()
+            .addContainedKind(RowKind.INSERT)
+            .addContainedKind(RowKind.DELETE)
+            .build()
+        : ChangelogMode.insertOnly();
+  }
+
+  @Override
+  public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
+    if (count != null) {
+      return new StreamProvider(count::stream, true);
+    }
+    DeltaSource source = source();
+    WatermarkStrategy<RowData> strategy = watermarks;
+    return strategy == null
+        ? SourceProvider.of(source)
+        : new StreamProvider(
+            env -> source.stream(env, strategy), source.getBoundedness() == Boundedness.BOUNDED);
+  }
+
+  @Override
+  public boolean supportsNestedProjection() {
+    return true;
+  }
+
+  @Override
+  public void applyProjection(int[][] projected, DataType produced) {
+    List<String> producedNames = DataType.getFieldNames(produced);
+    fields = new LinkedHashMap<>();
+    for (int i = 0; i < projected.length; i++) {
+      List<String> names = new ArrayList<>();
+      LogicalType type = declared;
+      for (int position : projected[i]) {
+        names.add(((RowType) type).getFieldNames().get(position));
+        type = type.getChildren().get(position);
+      }
+      fields.put(producedNames.get(i), new ColumnPath(names));
+    }
+  }
+
+  /** Filters only skip data, so all of them also stay with Flink. */
+  @Override
+  public Result applyFilters(List<ResolvedExpression> filters) {
+    FilterTranslator translator = new FilterTranslator(fields, whole.tableSchema());
+    List<ResolvedExpression> accepted = new ArrayList<>();
+    conditions = new ArrayList<>(conditions);
+    for (ResolvedExpression filter : filters) {
+      Condition condition = translator.translate(filter);
+      if (!condition.equals(Condition.TRUE)) {
+        accepted.add(filter);
+        conditions.add(condition);
+      }
+    }
+    return Result.of(accepted, filters);
+  }
+
+  @Override
+  public void applyLimit(long rows) {
+    if (!options.isChangelog() && !options.isStreaming()) {
+      limit = Math.max(1, rows);
+    }
+  }
+
+  @Override
+  public Map<String, DataType> listReadableMetadata() {
+    Map<String, DataType> readable = new LinkedHashMap<>();
+    for (MetadataColumn column : MetadataColumn.values()) {
+      LogicalType type = whole.rowType().getTypeAt(declared.getFieldCount() + readable.size());
+      readable.put(column.field().name(), TypeConversions.fromLogicalToDataType(type));
+    }
+    return readable;
+  }
+
+  @Override
+  public void applyReadableMetadata(List<String> keys, DataType produced) {
+    Map<String, MetadataColumn> byName =
+        Arrays.stream(MetadataColumn.values())
+            .collect(Collectors.toMap(column -> column.field().name(), column -> column));
+    metadata = keys.stream().map(key -> requireNonNull(byName.get(key))).toList();
+  }
+
+  @Override
+  public void applyWatermark(WatermarkStrategy<RowData> strategy) {
+    watermarks = strategy;
+  }
+
+  @Override
+  public TableStats reportStatistics() {
+    OptionalLong rows = count != null ? OptionalLong.of(1) : rowsInLog();
+    return rows.isPresent() ? new TableStats(rows.getAsLong()) : TableStats.UNKNOWN;
+  }
+
+  @Override
+  public boolean applyAggregates(
+      List<int[]> groupingSets, List<AggregateExpression> aggregates, DataType produced) {
+    if (conditions.isEmpty()
+        && limit == Long.MAX_VALUE
+        && LogCount.answers(groupingSets, aggregates)) {
+      rowsInLog()
+          .ifPresent(rows -> count = new LogCount(rows, (RowType) produced.getLogicalType()));
+    }
+    return count != null;
+  }
+
+  @Override
+  public DynamicTableSource copy() {
+    DeltaTableSource copy = new DeltaTableSource(whole, declared, options);
+    copy.fields = fields;
+    copy.metadata = metadata;
+    copy.conditions = conditions;
+    copy.limit = limit;
+    copy.watermarks = watermarks;
+    copy.count = count;
+    return copy;
+  }
+
+  @Override
+  public String asSummaryString() {
+    return "Delta";
+  }
+
+  private OptionalLong rowsInLog() {
+    return options.isStreaming()
+        ? OptionalLong.empty()
+        : source().totals().map(ScanTotals::rows).orElse(OptionalLong.empty());
+  }
+
+  private DeltaSource source() {
+    return whole.toBuilder()
+        .project(List.copyOf(fields.values()))
+        .metadata(metadata.toArray(new MetadataColumn[0]))
+        .skipUnless(new Condition.All(conditions))
+        .limit(limit)
+        .build();
+  }
+
+  private record StreamProvider(
+      Function<StreamExecutionEnvironment, SingleOutputStreamOperator<RowData>> source,
+      boolean isBounded)
+      implements DataStreamScanProvider {
+    @Override
+    public DataStream<RowData> produceDataStream(
+        ProviderContext context, StreamExecutionEnvironment env) {
+      SingleOutputStreamOperator<RowData> stream = source.apply(env);
+      context.generateUid("source").ifPresent(stream::uid);
+      return stream;
+    }
+  }
+}
