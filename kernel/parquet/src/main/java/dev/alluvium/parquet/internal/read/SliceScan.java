@@ -11,11 +11,11 @@ import dev.alluvium.parquet.internal.read.file.FileBytes;
 import dev.alluvium.parquet.internal.read.file.Footer;
 import dev.alluvium.parquet.internal.read.file.StoredRowGroup;
 import dev.alluvium.parquet.internal.read.page.Decompressors;
+import dev.alluvium.parquet.internal.read.prune.Pruner;
 import dev.alluvium.parquet.internal.read.prune.RowRange;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Walks the row groups of a slice, and in each the rows that are wanted. */
@@ -23,6 +23,7 @@ final class SliceScan {
   private final FileSlice slice;
   private final Iterator<StoredRowGroup> groups;
   private final BatchReader reader;
+  private final Pruner pruner;
   private final Deque<RowRange> ranges = new ArrayDeque<>();
   private long groupFirstRow;
 
@@ -38,6 +39,7 @@ final class SliceScan {
     this.groups = footer.rowGroups().iterator();
     this.reader =
         new BatchReader(file, new Binder(footer.schema(), calendar), schema, decompressors);
+    this.pruner = new Pruner(file, footer, calendar, schema, hint);
   }
 
   @Nullable FileBatch next() {
@@ -62,7 +64,7 @@ final class SliceScan {
         || from >= group.rows()) {
       return;
     }
-    for (RowRange range : List.of(new RowRange(0, group.rows()))) {
+    for (RowRange range : pruner.keep(group)) {
       if (range.end() > from) {
         ranges.add(new RowRange(Math.max(from, range.start()), range.end()));
       }

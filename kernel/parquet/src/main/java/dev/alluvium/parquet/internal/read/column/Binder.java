@@ -1,5 +1,6 @@
 package dev.alluvium.parquet.internal.read.column;
 
+import dev.alluvium.kernel.data.ColumnData;
 import dev.alluvium.kernel.types.ArrayType;
 import dev.alluvium.kernel.types.DeltaType;
 import dev.alluvium.kernel.types.MapType;
@@ -15,6 +16,7 @@ import dev.alluvium.parquet.internal.read.file.StoredField;
 import dev.alluvium.parquet.internal.read.file.StoredSchema;
 import dev.alluvium.parquet.internal.read.file.Unreadable;
 import dev.alluvium.parquet.internal.read.values.Scratch;
+import dev.alluvium.parquet.internal.read.variant.StoredVariant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -27,6 +29,7 @@ public final class Binder {
   private final LegacyCalendar calendar;
   private final Scratch scratch = new Scratch();
   private final List<LeafReader> leaves = new ArrayList<>();
+  private boolean insideVariant;
 
   public Binder(StoredSchema schema, LegacyCalendar calendar) {
     this.schema = schema;
@@ -65,10 +68,7 @@ public final class Binder {
 
   /** One occurrence of the stored field, even if it is repeated. */
   private Assembler value(DeltaType type, @Nullable StoredField stored, Nesting nesting) {
-    if (stored == null
-        || type == Primitive.VOID
-        || stored.annotation().kind() == Kind.ALWAYS_NULL
-        || stored.leaves().findAny().isEmpty()) {
+    if (stored == null || type == Primitive.VOID || stored.holdsOnlyNulls()) {
       return new AllNull(type);
     }
     if (type instanceof StructType struct) {
@@ -85,7 +85,10 @@ public final class Binder {
     if (type == Primitive.VARIANT) {
       return variant(stored, nesting);
     }
-    Conversion conversion = Conversions.between(stored, type, calendar);
+    Conversion conversion =
+        insideVariant && stored.isLeaf() && type == stored.rawType()
+            ? Conversion.NONE
+            : Conversions.between(stored, type, calendar);
     PrimitiveAssembler column = new PrimitiveAssembler(type, stored, conversion, nesting, scratch);
     leaves.add(column.reader());
     return column;
@@ -102,13 +105,18 @@ public final class Binder {
   }
 
   private Assembler variant(StoredField group, Nesting nesting) {
-    if (group.child("typed_value") != null) {
-      throw Unreadable.unsupported("column " + group + " is a shredded variant");
-    }
-    if (group.child("value") == null || group.child("metadata") == null) {
-      throw Unreadable.mismatch(group, Primitive.VARIANT);
-    }
-    return struct(StructType.VARIANT_LAYOUT, group, nesting);
+    StoredVariant variant = new StoredVariant(group);
+    insideVariant = true;
+    Assembler parts = struct(variant.layout(), group, nesting);
+    insideVariant = false;
+    return slots -> {
+      ColumnData column = parts.assemble(slots);
+      try {
+        return variant.rebuild(column, slots);
+      } catch (Unreadable e) {
+        throw e.inColumn(group);
+      }
+    };
   }
 
   private Assembler array(

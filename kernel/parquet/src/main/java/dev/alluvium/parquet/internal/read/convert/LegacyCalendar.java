@@ -29,8 +29,7 @@ import org.apache.parquet.format.Type;
  * counts them in the proleptic Gregorian calendar of {@code java.time}.
  */
 public final class LegacyCalendar {
-  /** For values that are never rebased. */
-  public static final LegacyCalendar UNUSED = new LegacyCalendar(false, false, "UTC");
+  private static final LegacyCalendar UNUSED = new LegacyCalendar(false, false, "UTC");
 
   private static final Pattern VERSION = Pattern.compile("(\\d{1,4})\\.(\\d{1,4}).*");
   private static final long MICROS_PER_SECOND = 1_000_000;

@@ -21,7 +21,7 @@ public record Annotation(Kind kind, int size, int scale, boolean isLocal) {
     UNSIGNED,
     DECIMAL,
     DATE,
-    TIME,
+    TIME_MICROS,
     TIMESTAMP_MILLIS,
     TIMESTAMP_MICROS,
     TIMESTAMP_NANOS,
@@ -47,7 +47,7 @@ public record Annotation(Kind kind, int size, int scale, boolean isLocal) {
       case DECIMAL ->
           new Annotation(Kind.DECIMAL, element.getPrecision(), element.getScale(), false);
       case DATE -> of(Kind.DATE, 0);
-      case TIME_MILLIS, TIME_MICROS -> of(Kind.TIME, 0);
+      case TIME_MICROS -> of(Kind.TIME_MICROS, 0);
       case TIMESTAMP_MILLIS -> of(Kind.TIMESTAMP_MILLIS, 0);
       case TIMESTAMP_MICROS -> of(Kind.TIMESTAMP_MICROS, 0);
       case UINT_8 -> of(Kind.UNSIGNED, Byte.SIZE);
@@ -71,7 +71,7 @@ public record Annotation(Kind kind, int size, int scale, boolean isLocal) {
           new Annotation(
               Kind.DECIMAL, type.getDECIMAL().getPrecision(), type.getDECIMAL().getScale(), false);
       case DATE -> of(Kind.DATE, 0);
-      case TIME -> of(Kind.TIME, 0);
+      case TIME -> of(type.getTIME().getUnit().isSetMICROS() ? Kind.TIME_MICROS : Kind.OTHER, 0);
       case TIMESTAMP ->
           new Annotation(
               timestamp(type.getTIMESTAMP().getUnit()),

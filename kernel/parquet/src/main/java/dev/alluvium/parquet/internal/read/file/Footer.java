@@ -1,5 +1,6 @@
 package dev.alluvium.parquet.internal.read.file;
 
+import dev.alluvium.kernel.types.Primitive;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
@@ -10,6 +11,7 @@ import org.apache.parquet.format.ColumnOrder;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.KeyValue;
 import org.apache.parquet.format.RowGroup;
+import org.apache.parquet.format.Type;
 import org.apache.parquet.format.Util;
 
 /** A file's metadata, checked to agree with itself. */
@@ -96,8 +98,18 @@ public final class Footer {
   /** Whether the file promises that the leaf's bounds follow the order of its logical type. */
   public boolean hasTypeOrder(StoredField leaf) {
     List<ColumnOrder> orders = metadata.getColumn_orders();
-    return orders != null
-        && orders.size() == schema.leaves().size()
-        && orders.get(leaf.leafIndex()).isSetTYPE_ORDER();
+    if (orders == null
+        || orders.size() != schema.leaves().size()
+        || leaf.physicalType() == Type.INT96) {
+      return false;
+    }
+    // Before it took Arrow's name, parquet-cpp compared the bytes of decimals as signed.
+    if (leaf.rawType() == Primitive.BINARY
+        && leaf.annotation().kind() == Annotation.Kind.DECIMAL
+        && String.valueOf(metadata.getCreated_by()).startsWith("parquet-cpp version")) {
+      return false;
+    }
+    ColumnOrder order = orders.get(leaf.leafIndex());
+    return order.isSetTYPE_ORDER() || order.isSetIEEE_754_TOTAL_ORDER();
   }
 }

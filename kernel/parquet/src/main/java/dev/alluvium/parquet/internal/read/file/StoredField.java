@@ -1,5 +1,6 @@
 package dev.alluvium.parquet.internal.read.file;
 
+import dev.alluvium.kernel.types.Primitive;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -77,6 +78,18 @@ public final class StoredField {
     return element.getType();
   }
 
+  /** The type that holds this leaf's values as they are stored, whatever they mean. */
+  public Primitive rawType() {
+    return switch (physicalType()) {
+      case BOOLEAN -> Primitive.BOOLEAN;
+      case INT32 -> Primitive.INT;
+      case INT64 -> Primitive.LONG;
+      case FLOAT -> Primitive.FLOAT;
+      case DOUBLE -> Primitive.DOUBLE;
+      case BYTE_ARRAY, FIXED_LEN_BYTE_ARRAY, INT96 -> Primitive.BINARY;
+    };
+  }
+
   /** The bytes that each value of this leaf takes, or 0 for booleans and byte arrays. */
   public int width() {
     return switch (physicalType()) {
@@ -95,6 +108,12 @@ public final class StoredField {
   /** The leaves at or below this field. */
   public Stream<StoredField> leaves() {
     return isLeaf() ? Stream.of(this) : children.stream().flatMap(StoredField::leaves);
+  }
+
+  /** Whether this field has the null type, or is a group with nothing stored below it. */
+  public boolean holdsOnlyNulls() {
+    return annotation.kind() == Annotation.Kind.ALWAYS_NULL
+        || (!isLeaf() && leaves().findAny().isEmpty());
   }
 
   /** The child of that name. Case is ignored unless a name matches exactly. */
