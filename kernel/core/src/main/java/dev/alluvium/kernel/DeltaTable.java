@@ -1,11 +1,11 @@
 package dev.alluvium.kernel;
 
-import dev.alluvium.kernel.internal.table.LogTable;
 import dev.alluvium.kernel.actions.CommitSummary;
 import dev.alluvium.kernel.data.Cursor;
 import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.internal.table.LogTable;
 import dev.alluvium.kernel.scan.ChangeStream;
 import dev.alluvium.kernel.scan.ScanSpec;
 import dev.alluvium.kernel.write.TableDefinition;

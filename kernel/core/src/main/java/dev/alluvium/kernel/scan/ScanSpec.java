@@ -1,10 +1,10 @@
 package dev.alluvium.kernel.scan;
 
-import dev.alluvium.kernel.internal.read.ReadPlan;
 import dev.alluvium.kernel.data.Cursor;
 import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.FileBatch;
 import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.internal.read.ReadPlan;
 import dev.alluvium.kernel.types.StructType;
 
 /**

@@ -10,7 +10,10 @@ import java.util.Set;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Turns rows of action columns into records. Each decoder is called only for rows that have its action. */
+/**
+ * Turns rows of action columns into records. Each decoder is called only for rows that have its
+ * action.
+ */
 final class ActionDecoders {
   private ActionDecoders() {}
 
@@ -27,9 +30,18 @@ final class ActionDecoders {
     NamedColumn commitVersion = add.field("defaultRowCommitVersion");
     NamedColumn clusteringProvider = add.field("clusteringProvider");
     return row ->
-        new AddFile(path.text(row), partitionValues.textMap(row), size.number(row), modificationTime.number(row, 0),
-            dataChange.flag(row, true), stats.textOrNull(row), tags.textMap(row), deletionVector.apply(row),
-            baseRowId.numberOrNull(row), commitVersion.numberOrNull(row), clusteringProvider.textOrNull(row));
+        new AddFile(
+            path.text(row),
+            partitionValues.textMap(row),
+            size.number(row),
+            modificationTime.number(row, 0),
+            dataChange.flag(row, true),
+            stats.textOrNull(row),
+            tags.textMap(row),
+            deletionVector.apply(row),
+            baseRowId.numberOrNull(row),
+            commitVersion.numberOrNull(row),
+            clusteringProvider.textOrNull(row));
   }
 
   static IntFunction<RemoveFile> remove(NamedColumn remove) {
@@ -45,59 +57,84 @@ final class ActionDecoders {
     return row -> {
       // Old versions of Spark wrote a size of 0 beside extendedFileMetadata = false.
       boolean known = extended.flag(row, false) || size.number(row, 0) > 0;
-      return new RemoveFile(path.text(row), deletionTimestamp.numberOrNull(row), dataChange.flag(row, true),
+      return new RemoveFile(
+          path.text(row),
+          deletionTimestamp.numberOrNull(row),
+          dataChange.flag(row, true),
           known && !partitionValues.isNull(row) ? partitionValues.textMap(row) : null,
-          known ? size.numberOrNull(row) : null, deletionVector.apply(row), baseRowId.numberOrNull(row),
+          known ? size.numberOrNull(row) : null,
+          deletionVector.apply(row),
+          baseRowId.numberOrNull(row),
           commitVersion.numberOrNull(row));
     };
   }
 
   static IntFunction<ChangeFile> changeFile(NamedColumn cdc) {
     return row ->
-        new ChangeFile(cdc.field("path").text(row), cdc.field("partitionValues").textMap(row), cdc.field("size").number(row));
+        new ChangeFile(
+            cdc.field("path").text(row),
+            cdc.field("partitionValues").textMap(row),
+            cdc.field("size").number(row));
   }
 
   static IntFunction<Metadata> metadata(NamedColumn metadata) {
     return row -> {
       Map<String, String> properties = new HashMap<>();
-      metadata.field("configuration").textMap(row).forEach((key, value) -> {
-        if (value != null) {
-          properties.put(key, value);
-        }
-      });
+      metadata
+          .field("configuration")
+          .textMap(row)
+          .forEach(
+              (key, value) -> {
+                if (value != null) {
+                  properties.put(key, value);
+                }
+              });
       NamedColumn format = metadata.field("format");
       String provider = format.isNull(row) ? null : format.field("provider").textOrNull(row);
       // A table may be created before it has any columns.
       String schema = metadata.field("schemaString").textOrNull(row);
-      return new Metadata(metadata.field("id").text(row), metadata.field("name").textOrNull(row),
-          metadata.field("description").textOrNull(row), provider == null ? "parquet" : provider,
-          schema == null ? StructType.of() : StructType.fromJson(schema), metadata.field("partitionColumns").textList(row),
-          properties, metadata.field("createdTime").numberOrNull(row));
+      return new Metadata(
+          metadata.field("id").text(row),
+          metadata.field("name").textOrNull(row),
+          metadata.field("description").textOrNull(row),
+          provider == null ? "parquet" : provider,
+          schema == null ? StructType.of() : StructType.fromJson(schema),
+          metadata.field("partitionColumns").textList(row),
+          properties,
+          metadata.field("createdTime").numberOrNull(row));
     };
   }
 
   static IntFunction<Protocol> protocol(NamedColumn protocol) {
     return row ->
-        new Protocol(protocol.field("minReaderVersion").integer(row), protocol.field("minWriterVersion").integer(row),
+        new Protocol(
+            protocol.field("minReaderVersion").integer(row),
+            protocol.field("minWriterVersion").integer(row),
             Set.copyOf(protocol.field("readerFeatures").textList(row)),
             Set.copyOf(protocol.field("writerFeatures").textList(row)));
   }
 
   static IntFunction<AppVersion> appVersion(NamedColumn txn) {
     return row ->
-        new AppVersion(txn.field("appId").text(row), txn.field("version").number(row), txn.field("lastUpdated").numberOrNull(row));
+        new AppVersion(
+            txn.field("appId").text(row),
+            txn.field("version").number(row),
+            txn.field("lastUpdated").numberOrNull(row));
   }
 
   static IntFunction<DomainMetadata> domain(NamedColumn domain) {
     return row ->
-        new DomainMetadata(domain.field("domain").text(row),
+        new DomainMetadata(
+            domain.field("domain").text(row),
             Objects.requireNonNullElse(domain.field("configuration").textOrNull(row), ""),
             domain.field("removed").flag(row, false));
   }
 
   static IntFunction<Sidecar> sidecar(NamedColumn sidecar) {
     return row ->
-        new Sidecar(sidecar.field("path").text(row), sidecar.field("sizeInBytes").number(row),
+        new Sidecar(
+            sidecar.field("path").text(row),
+            sidecar.field("sizeInBytes").number(row),
             sidecar.field("modificationTime").number(row, 0));
   }
 }

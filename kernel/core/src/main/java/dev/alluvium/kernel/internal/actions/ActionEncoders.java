@@ -16,15 +16,31 @@ final class ActionEncoders {
   private ActionEncoders() {}
 
   static Object add(AddFile add) {
-    return struct(add.path(), add.partitionValues(), add.size(), add.modificationTime(), add.dataChange(), add.stats(),
-        add.tags().isEmpty() ? null : add.tags(), deletionVector(add.deletionVector()), add.baseRowId(),
-        add.defaultRowCommitVersion(), add.clusteringProvider());
+    return struct(
+        add.path(),
+        add.partitionValues(),
+        add.size(),
+        add.modificationTime(),
+        add.dataChange(),
+        add.stats(),
+        add.tags().isEmpty() ? null : add.tags(),
+        deletionVector(add.deletionVector()),
+        add.baseRowId(),
+        add.defaultRowCommitVersion(),
+        add.clusteringProvider());
   }
 
   static Object remove(RemoveFile remove) {
-    return struct(remove.path(), remove.deletionTimestamp(), remove.dataChange(),
-        remove.partitionValues() != null && remove.size() != null, remove.partitionValues(), remove.size(),
-        deletionVector(remove.deletionVector()), remove.baseRowId(), remove.defaultRowCommitVersion());
+    return struct(
+        remove.path(),
+        remove.deletionTimestamp(),
+        remove.dataChange(),
+        remove.partitionValues() != null && remove.size() != null,
+        remove.partitionValues(),
+        remove.size(),
+        deletionVector(remove.deletionVector()),
+        remove.baseRowId(),
+        remove.defaultRowCommitVersion());
   }
 
   static Object changeFile(ChangeFile file) {
@@ -32,14 +48,27 @@ final class ActionEncoders {
   }
 
   static Object metadata(Metadata metadata) {
-    return struct(metadata.id(), metadata.name(), metadata.description(), struct(metadata.format(), Map.of()),
-        metadata.schema().toJson(), metadata.partitionColumns(), metadata.properties(), metadata.createdTime());
+    return struct(
+        metadata.id(),
+        metadata.name(),
+        metadata.description(),
+        struct(metadata.format(), Map.of()),
+        metadata.schema().toJson(),
+        metadata.partitionColumns(),
+        metadata.properties(),
+        metadata.createdTime());
   }
 
   static Object protocol(Protocol protocol) {
-    return struct(protocol.minReaderVersion(), protocol.minWriterVersion(),
-        protocol.minReaderVersion() >= FIRST_READER_WITH_FEATURES ? List.copyOf(protocol.readerFeatures()) : null,
-        protocol.minWriterVersion() >= FIRST_WRITER_WITH_FEATURES ? List.copyOf(protocol.writerFeatures()) : null);
+    return struct(
+        protocol.minReaderVersion(),
+        protocol.minWriterVersion(),
+        protocol.minReaderVersion() >= FIRST_READER_WITH_FEATURES
+            ? List.copyOf(protocol.readerFeatures())
+            : null,
+        protocol.minWriterVersion() >= FIRST_WRITER_WITH_FEATURES
+            ? List.copyOf(protocol.writerFeatures())
+            : null);
   }
 
   static Object appVersion(AppVersion txn) {
@@ -57,7 +86,12 @@ final class ActionEncoders {
   private static @Nullable Object deletionVector(@Nullable DeletionVector vector) {
     return vector == null
         ? null
-        : struct(vector.storageType(), vector.pathOrInlineDv(), vector.offset(), vector.sizeInBytes(), vector.cardinality());
+        : struct(
+            vector.storageType(),
+            vector.pathOrInlineDv(),
+            vector.offset(),
+            vector.sizeInBytes(),
+            vector.cardinality());
   }
 
   private static Object struct(@Nullable Object... fields) {

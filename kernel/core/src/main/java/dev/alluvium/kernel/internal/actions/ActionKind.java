@@ -18,17 +18,20 @@ import org.jspecify.annotations.Nullable;
 
 /** One kind of action: its column in the log, and the way between that column and its record. */
 public final class ActionKind<T> {
-  public static final ActionKind<AddFile> ADD = new ActionKind<>(ActionShapes.ADD, ActionDecoders::add, ActionEncoders::add);
+  public static final ActionKind<AddFile> ADD =
+      new ActionKind<>(ActionShapes.ADD, ActionDecoders::add, ActionEncoders::add);
   public static final ActionKind<RemoveFile> REMOVE =
       new ActionKind<>(ActionShapes.REMOVE, ActionDecoders::remove, ActionEncoders::remove);
   public static final ActionKind<ChangeFile> CHANGE_FILE =
-      new ActionKind<>(ActionShapes.CHANGE_FILE, ActionDecoders::changeFile, ActionEncoders::changeFile);
+      new ActionKind<>(
+          ActionShapes.CHANGE_FILE, ActionDecoders::changeFile, ActionEncoders::changeFile);
   public static final ActionKind<Metadata> METADATA =
       new ActionKind<>(ActionShapes.METADATA, ActionDecoders::metadata, ActionEncoders::metadata);
   public static final ActionKind<Protocol> PROTOCOL =
       new ActionKind<>(ActionShapes.PROTOCOL, ActionDecoders::protocol, ActionEncoders::protocol);
   public static final ActionKind<AppVersion> APP_VERSION =
-      new ActionKind<>(ActionShapes.APP_VERSION, ActionDecoders::appVersion, ActionEncoders::appVersion);
+      new ActionKind<>(
+          ActionShapes.APP_VERSION, ActionDecoders::appVersion, ActionEncoders::appVersion);
   public static final ActionKind<DomainMetadata> DOMAIN =
       new ActionKind<>(ActionShapes.DOMAIN, ActionDecoders::domain, ActionEncoders::domain);
   public static final ActionKind<Sidecar> SIDECAR =
@@ -36,17 +39,25 @@ public final class ActionKind<T> {
 
   /** The version of a V2 checkpoint. */
   public static final ActionKind<Long> CHECKPOINT_METADATA =
-      new ActionKind<>(ActionShapes.CHECKPOINT_METADATA, column -> column.field("version")::number, version -> List.of(version));
+      new ActionKind<>(
+          ActionShapes.CHECKPOINT_METADATA,
+          column -> column.field("version")::number,
+          version -> List.of(version));
 
   public static final ActionKind<CommitInfo> COMMIT_INFO =
       new ActionKind<>(
-          ActionShapes.COMMIT_INFO, column -> row -> CommitInfo.fromJson(column.text(row)), info -> JsonValues.print(info.values()));
+          ActionShapes.COMMIT_INFO,
+          column -> row -> CommitInfo.fromJson(column.text(row)),
+          info -> JsonValues.print(info.values()));
 
   private final StructField field;
   private final Function<NamedColumn, IntFunction<T>> decoder;
   private final Function<T, Object> encoder;
 
-  private ActionKind(StructField field, Function<NamedColumn, IntFunction<T>> decoder, Function<T, Object> encoder) {
+  private ActionKind(
+      StructField field,
+      Function<NamedColumn, IntFunction<T>> decoder,
+      Function<T, Object> encoder) {
     this.field = field;
     this.decoder = decoder;
     this.encoder = encoder;

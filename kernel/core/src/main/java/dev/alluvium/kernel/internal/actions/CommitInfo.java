@@ -35,7 +35,8 @@ public record CommitInfo(Map<String, @Nullable Object> values) {
 
   /** One of the {@code operationMetrics}, as text. */
   public @Nullable String metric(String name) {
-    Object value = values.get("operationMetrics") instanceof Map<?, ?> metrics ? metrics.get(name) : null;
+    Object value =
+        values.get("operationMetrics") instanceof Map<?, ?> metrics ? metrics.get(name) : null;
     return value == null ? null : value.toString();
   }
 }

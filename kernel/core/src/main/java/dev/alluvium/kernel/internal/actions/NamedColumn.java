@@ -18,8 +18,9 @@ import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A column of log actions, with its fields found by name. A field that was not read is null in every
- * row, so one decoder serves every projection. Look fields up once for each batch, not for each row.
+ * A column of log actions, with its fields found by name. A field that was not read is null in
+ * every row, so one decoder serves every projection. Look fields up once for each batch, not for
+ * each row.
  */
 public record NamedColumn(String name, DeltaType type, @Nullable ColumnData data) {
   /** The batch as one struct. */
@@ -47,7 +48,8 @@ public record NamedColumn(String name, DeltaType type, @Nullable ColumnData data
   public ColumnData required(int row) {
     if (data == null || data.isNull(row)) {
       throw new DeltaException(
-          ErrorCode.CORRUPT_TABLE, "An action in the log lacks its required field '" + name + "'. Repair the log.");
+          ErrorCode.CORRUPT_TABLE,
+          "An action in the log lacks its required field '" + name + "'. Repair the log.");
     }
     return data;
   }
@@ -90,7 +92,8 @@ public record NamedColumn(String name, DeltaType type, @Nullable ColumnData data
     List<T> values = new ArrayList<>();
     if (!isNull(row)) {
       ColumnData.Lists lists = (ColumnData.Lists) required(row);
-      IntFunction<@Nullable T> decode = decoder.apply(new NamedColumn(name, ((ArrayType) type).element(), lists.elements()));
+      IntFunction<@Nullable T> decode =
+          decoder.apply(new NamedColumn(name, ((ArrayType) type).element(), lists.elements()));
       for (int i = 0; i < lists.length(row); i++) {
         T value = decode.apply(lists.offset(row) + i);
         if (value != null) {

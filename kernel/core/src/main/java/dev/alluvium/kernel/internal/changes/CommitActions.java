@@ -27,7 +27,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class CommitActions {
   private static final long MAX_KEPT_BYTES = 256 << 10;
-  private static final List<String> MERGE_METRICS = List.of("numTargetRowsInserted", "numTargetRowsUpdated", "numTargetRowsDeleted");
+  private static final List<String> MERGE_METRICS =
+      List.of("numTargetRowsInserted", "numTargetRowsUpdated", "numTargetRowsDeleted");
 
   private final CommitFile file;
   private final Location root;
@@ -47,8 +48,13 @@ final class CommitActions {
     this.file = file;
     this.root = root;
     this.shape =
-        StructType.of(withStats ? ActionShapes.ADD : ActionShapes.without(ActionShapes.ADD, "stats"), ActionShapes.REMOVE,
-            ActionShapes.CHANGE_FILE, ActionShapes.PROTOCOL, ActionShapes.METADATA, ActionShapes.COMMIT_INFO);
+        StructType.of(
+            withStats ? ActionShapes.ADD : ActionShapes.without(ActionShapes.ADD, "stats"),
+            ActionShapes.REMOVE,
+            ActionShapes.CHANGE_FILE,
+            ActionShapes.PROTOCOL,
+            ActionShapes.METADATA,
+            ActionShapes.COMMIT_INFO);
     this.kept = file.file().size() <= MAX_KEPT_BYTES ? file.read(shape).toList() : null;
     batches().forEach(this::summarise);
     if (!pathsWithVectors.isEmpty() && adds > 0 && removes > 0) {
@@ -79,11 +85,15 @@ final class CommitActions {
   }
 
   CommitChanges.Effect effect() {
-    if (!hasChangeData && "MERGE".equals(info.text("operation")) && MERGE_METRICS.stream().allMatch(m -> "0".equals(info.metric(m)))) {
+    if (!hasChangeData
+        && "MERGE".equals(info.text("operation"))
+        && MERGE_METRICS.stream().allMatch(m -> "0".equals(info.metric(m)))) {
       return CommitChanges.Effect.NONE;
     }
     if (removes == 0) {
-      return adds > 0 ? CommitChanges.Effect.APPEND : hasChangeData ? CommitChanges.Effect.REWRITE : CommitChanges.Effect.NONE;
+      return adds > 0
+          ? CommitChanges.Effect.APPEND
+          : hasChangeData ? CommitChanges.Effect.REWRITE : CommitChanges.Effect.NONE;
     }
     return adds == shrunkFiles ? CommitChanges.Effect.DELETE : CommitChanges.Effect.REWRITE;
   }
@@ -97,7 +107,9 @@ final class CommitActions {
     return ActionKind.REMOVE.in(batches()).map(remove -> remove.dataChange() ? remove : null);
   }
 
-  /** The remove of the same data file, if this commit only gave that file another deletion vector. */
+  /**
+   * The remove of the same data file, if this commit only gave that file another deletion vector.
+   */
   @Nullable RemoveFile replacedRemove(String path) {
     return replacedRemoves.isEmpty() ? null : replacedRemoves.get(root.resolve(path));
   }
@@ -124,25 +136,32 @@ final class CommitActions {
 
   private void pairUp() {
     Map<Location, RemoveFile> candidates = new HashMap<>();
-    removes().forEach(remove -> {
-      Location path = root.resolve(remove.path());
-      if (pathsWithVectors.contains(path)) {
-        candidates.put(path, remove);
-      }
-    });
+    removes()
+        .forEach(
+            remove -> {
+              Location path = root.resolve(remove.path());
+              if (pathsWithVectors.contains(path)) {
+                candidates.put(path, remove);
+              }
+            });
     // A restore may swap one vector for a larger one that still brings rows back.
     boolean mayUndelete = "RESTORE".equals(info.text("operation"));
-    ActionKind.ADD.in(batches()).forEach(add -> {
-      Location path = root.resolve(add.path());
-      RemoveFile remove = add.dataChange() ? candidates.get(path) : null;
-      if (remove != null) {
-        replacedRemoves.put(path, remove);
-        DeletionVector before = remove.deletionVector();
-        DeletionVector after = add.deletionVector();
-        if (after != null && (before == null || (!mayUndelete && after.cardinality() >= before.cardinality()))) {
-          shrunkFiles++;
-        }
-      }
-    });
+    ActionKind.ADD
+        .in(batches())
+        .forEach(
+            add -> {
+              Location path = root.resolve(add.path());
+              RemoveFile remove = add.dataChange() ? candidates.get(path) : null;
+              if (remove != null) {
+                replacedRemoves.put(path, remove);
+                DeletionVector before = remove.deletionVector();
+                DeletionVector after = add.deletionVector();
+                if (after != null
+                    && (before == null
+                        || (!mayUndelete && after.cardinality() >= before.cardinality()))) {
+                  shrunkFiles++;
+                }
+              }
+            });
   }
 }

@@ -19,9 +19,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds a table's commit files in order, and tells "not written yet" from every other reason for not
- * finding one. It remembers a file of the version before its position: while a listing still shows that
- * very file, the log is the one that it has been following.
+ * Finds a table's commit files in order, and tells "not written yet" from every other reason for
+ * not finding one. It remembers a file of the version before its position: while a listing still
+ * shows that very file, the log is the one that it has been following.
  */
 final class CommitTail {
   private static final int MAX_PENDING = 1000;
@@ -52,7 +52,10 @@ final class CommitTail {
   /** The commit at this position, or null if it is not written yet. */
   @Nullable CommitFile peek() {
     // A slow reader may come back long after the listing.
-    if (!pending.isEmpty() && !CommitFile.find(engine, root, next).map(CommitFile::file).equals(Optional.of(pending.peek()))) {
+    if (!pending.isEmpty()
+        && !CommitFile.find(engine, root, next)
+            .map(CommitFile::file)
+            .equals(Optional.of(pending.peek()))) {
       pending.clear();
     }
     if (pending.isEmpty()) {
@@ -100,7 +103,9 @@ final class CommitTail {
           sawAnchor |= file.info().equals(anchor);
           if (file.version() < next) {
             newAnchor = file.info();
-          } else if (file.kind() == LogFile.Kind.COMMIT && file.version() == next + found.size() && found.size() < MAX_PENDING) {
+          } else if (file.kind() == LogFile.Kind.COMMIT
+              && file.version() == next + found.size()
+              && found.size() < MAX_PENDING) {
             found.add(file.info());
           }
         }
@@ -124,7 +129,8 @@ final class CommitTail {
     if (now.version() < next - 1) {
       throw new DeltaException(
           ErrorCode.VERSION_UNAVAILABLE,
-          "Cannot go on from version %s: the latest is %s. Start at version %s or earlier.".formatted(next, now.version(), now.version() + 1));
+          "Cannot go on from version %s: the latest is %s. Start at version %s or earlier."
+              .formatted(next, now.version(), now.version() + 1));
     }
     anchor = null;
   }

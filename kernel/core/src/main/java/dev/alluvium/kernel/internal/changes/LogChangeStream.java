@@ -6,7 +6,6 @@ import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.internal.features.TableFeatures;
-import dev.alluvium.kernel.internal.features.TableProperty;
 import dev.alluvium.kernel.internal.log.CommitFile;
 import dev.alluvium.kernel.internal.log.TableState;
 import dev.alluvium.kernel.internal.read.ReadPlan;
@@ -30,7 +29,9 @@ public final class LogChangeStream implements ChangeStream {
 
   public LogChangeStream(Engine engine, ReadPlan plan, long fromVersion) {
     if (fromVersion < 0) {
-      throw new DeltaException(ErrorCode.INVALID_ARGUMENT, "There is no version " + fromVersion + ": versions start at 0.");
+      throw new DeltaException(
+          ErrorCode.INVALID_ARGUMENT,
+          "There is no version " + fromVersion + ": versions start at 0.");
     }
     this.engine = engine;
     this.plan = plan;
@@ -65,10 +66,15 @@ public final class LogChangeStream implements ChangeStream {
 
   private CommitChanges read(CommitFile file) {
     long version = file.version();
-    CommitActions actions = new CommitActions(file, plan.location(), filter.statsShape().isPresent());
+    CommitActions actions =
+        new CommitActions(file, plan.location(), filter.statsShape().isPresent());
     Definition before = inForce;
-    Definition after = before == null ? definitionAt(version) : new Definition(
-        Objects.requireNonNullElse(actions.protocol(), before.protocol), Objects.requireNonNullElse(actions.metadata(), before.metadata));
+    Definition after =
+        before == null
+            ? definitionAt(version)
+            : new Definition(
+                Objects.requireNonNullElse(actions.protocol(), before.protocol),
+                Objects.requireNonNullElse(actions.metadata(), before.metadata));
     boolean readable = inForceIsReadable && after.equals(before);
     // An old schema matters only to a commit that has rows; a new one stops the stream at once.
     if (!readable && (version > plan.version() || actions.effect() != CommitChanges.Effect.NONE)) {
@@ -78,12 +84,18 @@ public final class LogChangeStream implements ChangeStream {
     inForce = after;
     inForceIsReadable = readable;
     boolean inCommitTimes =
-        TableFeatures.supports(after.protocol, "inCommitTimestamp") && TableProperty.IN_COMMIT_TIMESTAMPS.get(after.metadata);
-    return new LoggedCommit(engine, plan, filter, actions, actions.timestamp(inCommitTimes), () -> {
-      if (actions.metadata() != null && version > 0) {
-        check(before == null ? definitionAt(version - 1) : before, version - 1);
-      }
-    });
+        TableFeatures.isActive(after.protocol, after.metadata, TableFeatures.IN_COMMIT_TIMESTAMP);
+    return new LoggedCommit(
+        engine,
+        plan,
+        filter,
+        actions,
+        actions.timestamp(inCommitTimes),
+        () -> {
+          if (actions.metadata() != null && version > 0) {
+            check(before == null ? definitionAt(version - 1) : before, version - 1);
+          }
+        });
   }
 
   private Definition definitionAt(long version) {

@@ -1,6 +1,7 @@
 package dev.alluvium.kernel.internal.changes;
 
 import static java.util.Objects.requireNonNull;
+
 import dev.alluvium.kernel.data.Cursor;
 import dev.alluvium.kernel.data.Selection;
 import dev.alluvium.kernel.engine.Engine;
@@ -8,6 +9,7 @@ import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.internal.actions.ActionKind;
 import dev.alluvium.kernel.internal.actions.AddFile;
 import dev.alluvium.kernel.internal.actions.ChangeFile;
+import dev.alluvium.kernel.internal.actions.Cursors;
 import dev.alluvium.kernel.internal.actions.DeletionVector;
 import dev.alluvium.kernel.internal.actions.NamedColumn;
 import dev.alluvium.kernel.internal.actions.RemoveFile;
@@ -28,7 +30,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -42,8 +43,16 @@ final class LoggedCommit implements CommitChanges {
   private final Runnable checkRemovedFilesReadable;
   private final TableContext context;
 
-  /** The check covers the schema before the commit, which is the one that its removed files have. */
-  LoggedCommit(Engine engine, ReadPlan plan, FileFilter filter, CommitActions actions, long timestamp, Runnable checkRemovedFilesReadable) {
+  /**
+   * The check covers the schema before the commit, which is the one that its removed files have.
+   */
+  LoggedCommit(
+      Engine engine,
+      ReadPlan plan,
+      FileFilter filter,
+      CommitActions actions,
+      long timestamp,
+      Runnable checkRemovedFilesReadable) {
     this.engine = engine;
     this.plan = plan;
     this.filter = filter;
@@ -75,46 +84,56 @@ final class LoggedCommit implements CommitChanges {
 
   @Override
   public Cursor<ScanFile> addedFiles() {
-    return context.stream(() ->
-        effect() == Effect.NONE ? Cursor.of(List.of()) : adds(false).map(add -> DataFile.of(add, change(ScanFile.Content.INSERTS))));
+    return context.stream(
+        () ->
+            effect() == Effect.NONE
+                ? Cursor.of(List.of())
+                : adds(false).map(add -> DataFile.of(add, change(ScanFile.Content.INSERTS))));
   }
 
   @Override
   public Cursor<ScanFile> changeFiles() {
-    return context.stream(() -> {
-      if (hasChangeData()) {
-        return ActionKind.CHANGE_FILE.in(actions.batches()).map(this::changeData);
-      }
-      if (effect() == Effect.NONE || effect() == Effect.APPEND) {
-        return addedFiles();
-      }
-      checkRemovedFilesReadable.run();
-      return Cursor.<Supplier<Cursor<ScanFile>>>of(List.of(this::removedFiles, () -> adds(true).flatMap(this::changesOf)))
-          .flatMap(Supplier::get);
-    });
+    return context.stream(
+        () -> {
+          if (hasChangeData()) {
+            return ActionKind.CHANGE_FILE.in(actions.batches()).map(this::changeData);
+          }
+          if (effect() == Effect.NONE || effect() == Effect.APPEND) {
+            return addedFiles();
+          }
+          checkRemovedFilesReadable.run();
+          return Cursors.inTurn(
+              List.of(this::removedFiles, () -> adds(true).flatMap(this::changesOf)));
+        });
   }
 
   /**
    * The adds that change data and may match.
    *
-   * @param withDeletedRows whether rows that a new vector deletes are wanted. Statistics need not cover
-   *     those, so such files are judged by their partition alone.
+   * @param withDeletedRows whether rows that a new vector deletes are wanted. Statistics need not
+   *     cover those, so such files are judged by their partition alone.
    */
   private Cursor<AddFile> adds(boolean withDeletedRows) {
-    return actions.batches().flatMap(batch -> {
-      NamedColumn add = NamedColumn.of(batch).field("add");
-      NamedColumn dataChange = add.field("dataChange");
-      Selection changing = batch.selection().filter(row -> !add.isNull(row) && dataChange.flag(row, true));
-      Selection matching = filter.keep(add, batch.size(), changing);
-      BitSet matches = new BitSet();
-      IntStream.range(0, matching.count()).forEach(i -> matches.set(matching.row(i)));
-      Selection wanted = changing.filter(row ->
-          matches.get(row)
-              || (withDeletedRows
-                  && actions.replacedRemove(add.field("path").text(row)) != null
-                  && filter.keep(add.field("partitionValues").textMap(row))));
-      return Cursor.of(ActionKind.ADD.in(batch.withSelection(wanted)));
-    });
+    return actions
+        .batches()
+        .flatMap(
+            batch -> {
+              NamedColumn add = NamedColumn.of(batch).field("add");
+              NamedColumn dataChange = add.field("dataChange");
+              Selection changing =
+                  batch.selection().filter(row -> !add.isNull(row) && dataChange.flag(row, true));
+              Selection matching = filter.keep(add, batch.size(), changing);
+              BitSet matches = new BitSet();
+              IntStream.range(0, matching.count()).forEach(i -> matches.set(matching.row(i)));
+              Selection wanted =
+                  changing.filter(
+                      row ->
+                          matches.get(row)
+                              || (withDeletedRows
+                                  && actions.replacedRemove(add.field("path").text(row)) != null
+                                  && filter.keep(add.field("partitionValues").textMap(row))));
+              return Cursor.of(ActionKind.ADD.in(batch.withSelection(wanted)));
+            });
   }
 
   /** A new file's rows, or the difference between an old file's two vectors, in both directions. */
@@ -125,64 +144,111 @@ final class LoggedCommit implements CommitChanges {
     }
     List<ScanFile> files = new ArrayList<>();
     if (add.deletionVector() != null) {
-      files.add(rowsOf(add, add.deletionVector(), before.deletionVector(), ScanFile.Content.DELETES));
+      files.add(
+          rowsOf(add, add.deletionVector(), before.deletionVector(), ScanFile.Content.DELETES));
     }
     if (before.deletionVector() != null) {
-      files.add(rowsOf(add, before.deletionVector(), add.deletionVector(), ScanFile.Content.INSERTS));
+      files.add(
+          rowsOf(add, before.deletionVector(), add.deletionVector(), ScanFile.Content.INSERTS));
     }
     return Cursor.of(files);
   }
 
-  private ScanFile rowsOf(AddFile add, @Nullable DeletionVector only, @Nullable DeletionVector except, ScanFile.Content content) {
-    return new DataFile(add.path(), add.size(), add.modificationTime(), 0, add.size(), add.partitionValues(), except, only,
-        add.baseRowId(), add.defaultRowCommitVersion(), change(content));
+  private ScanFile rowsOf(
+      AddFile add,
+      @Nullable DeletionVector only,
+      @Nullable DeletionVector except,
+      ScanFile.Content content) {
+    return new DataFile(
+        add.path(),
+        add.size(),
+        add.modificationTime(),
+        0,
+        add.size(),
+        add.partitionValues(),
+        except,
+        only,
+        add.baseRowId(),
+        add.defaultRowCommitVersion(),
+        change(content));
   }
 
   private Cursor<ScanFile> removedFiles() {
     Map<Location, AddFile> earlier = earlierAddsOfBareRemoves();
-    return actions.removes().map(remove -> {
-      if (actions.replacedRemove(remove.path()) != null) {
-        return null;
-      }
-      DataFile.Change change = change(ScanFile.Content.DELETES);
-      DataFile file;
-      if (isBare(remove)) {
-        // If the table did not have the file, its removal deleted no row.
-        AddFile add = earlier.get(plan.location().resolve(remove.path()));
-        file = add == null ? null : DataFile.of(add, change);
-      } else {
-        long size = requireNonNull(remove.size());
-        file = new DataFile(remove.path(), size, timestamp, 0, size, Objects.requireNonNullElse(remove.partitionValues(), Map.of()),
-            remove.deletionVector(), null, remove.baseRowId(), remove.defaultRowCommitVersion(), change);
-      }
-      return file != null && filter.keep(file.partitionValues()) ? file : null;
-    });
+    return actions
+        .removes()
+        .map(
+            remove -> {
+              if (actions.replacedRemove(remove.path()) != null) {
+                return null;
+              }
+              DataFile.Change change = change(ScanFile.Content.DELETES);
+              DataFile file;
+              if (isBare(remove)) {
+                // If the table did not have the file, its removal deleted no row.
+                AddFile add = earlier.get(plan.location().resolve(remove.path()));
+                file = add == null ? null : DataFile.of(add, change);
+              } else {
+                long size = requireNonNull(remove.size());
+                file =
+                    new DataFile(
+                        remove.path(),
+                        size,
+                        timestamp,
+                        0,
+                        size,
+                        Objects.requireNonNullElse(remove.partitionValues(), Map.of()),
+                        remove.deletionVector(),
+                        null,
+                        remove.baseRowId(),
+                        remove.defaultRowCommitVersion(),
+                        change);
+              }
+              return file != null && filter.keep(file.partitionValues()) ? file : null;
+            });
   }
 
   /** Whether the remove leaves out what reading its file needs. */
   private boolean isBare(RemoveFile remove) {
     Map<String, @Nullable String> values = remove.partitionValues();
-    return remove.size() == null || (plan.partitioning().columns().size() > 0 && (values == null || values.isEmpty()));
+    return remove.size() == null
+        || (plan.partitioning().columns().size() > 0 && (values == null || values.isEmpty()));
   }
 
   private Map<Location, AddFile> earlierAddsOfBareRemoves() {
     Set<Location> wanted = new HashSet<>();
-    actions.removes().map(remove -> isBare(remove) ? plan.location().resolve(remove.path()) : null).forEach(wanted::add);
+    actions
+        .removes()
+        .map(remove -> isBare(remove) ? plan.location().resolve(remove.path()) : null)
+        .forEach(wanted::add);
     Map<Location, AddFile> found = new HashMap<>();
     if (!wanted.isEmpty() && version() > 0) {
-      FileReplay.liveFiles(TableState.at(engine, plan.location(), version() - 1)).forEach(add -> {
-        Location path = plan.location().resolve(add.path());
-        if (wanted.contains(path)) {
-          found.put(path, add);
-        }
-      });
+      FileReplay.liveFiles(TableState.at(engine, plan.location(), version() - 1))
+          .forEach(
+              add -> {
+                Location path = plan.location().resolve(add.path());
+                if (wanted.contains(path)) {
+                  found.put(path, add);
+                }
+              });
     }
     return found;
   }
 
   private @Nullable ScanFile changeData(ChangeFile file) {
     return filter.keep(file.partitionValues())
-        ? new DataFile(file.path(), file.size(), timestamp, 0, file.size(), file.partitionValues(), null, null, null, null, change(ScanFile.Content.MIXED))
+        ? new DataFile(
+            file.path(),
+            file.size(),
+            timestamp,
+            0,
+            file.size(),
+            file.partitionValues(),
+            null,
+            null,
+            null,
+            null,
+            change(ScanFile.Content.MIXED))
         : null;
   }
 

@@ -44,28 +44,39 @@ final class SchemaCompatibility {
   /**
    * Fails with {@code SCHEMA_CHANGED} unless they can.
    *
-   * @param version where the metadata is in force. Before the plan's version a column may be missing or
-   *     have another name; after it, that is a drop or a rename.
+   * @param version where the metadata is in force. Before the plan's version a column may be
+   *     missing or have another name; after it, that is a drop or a rename.
    */
   static void check(ReadPlan plan, Protocol protocol, Metadata metadata, long version) {
-    SchemaCompatibility check = new SchemaCompatibility(plan, ColumnMapping.of(protocol, metadata), version > plan.version());
+    SchemaCompatibility check =
+        new SchemaCompatibility(
+            plan, ColumnMapping.of(protocol, metadata), version > plan.version());
     String problem = check.problem(metadata);
     if (problem != null) {
-      String remedy = check.isLater
-          ? "Everything before it has been read. Declare the new schema and start again from version " + version + ", without old state."
-          : "Start after the version that changed the schema, or end before it and declare the old schema.";
+      String remedy =
+          check.isLater
+              ? "Everything before it has been read. Declare the new schema and start again from version "
+                  + version
+                  + ", without old state."
+              : "Start after the version that changed the schema, or end before it and declare the old schema.";
       throw new DeltaException(
           ErrorCode.SCHEMA_CHANGED,
-          "Version %s cannot be read with the schema of version %s: %s. %s".formatted(version, plan.version(), problem, remedy));
+          "Version %s cannot be read with the schema of version %s: %s. %s"
+              .formatted(version, plan.version(), problem, remedy));
     }
   }
 
   private @Nullable String problem(Metadata metadata) {
     String problem = struct(plan.columns(), metadata.schema(), "", true);
     problem = problem == null ? struct(testedLeaves(), metadata.schema(), "", false) : problem;
-    Partitioning partitioning = Partitioning.of(metadata.schema(), metadata.partitionColumns(), mapping, ZoneOffset.UTC);
-    if (problem == null && !physicalNames(partitioning).equals(physicalNames(plan.partitioning()))) {
-      return "it is partitioned by " + metadata.partitionColumns() + " instead of " + plan.partitioning().columns().names();
+    Partitioning partitioning =
+        Partitioning.of(metadata.schema(), metadata.partitionColumns(), mapping, ZoneOffset.UTC);
+    if (problem == null
+        && !physicalNames(partitioning).equals(physicalNames(plan.partitioning()))) {
+      return "it is partitioned by "
+          + metadata.partitionColumns()
+          + " instead of "
+          + plan.partitioning().columns().names();
     }
     return problem;
   }
@@ -81,15 +92,22 @@ final class SchemaCompatibility {
     List<StructField> fields = new ArrayList<>();
     for (StructField field : struct.fields()) {
       List<List<String>> below =
-          paths.stream().filter(path -> !path.isEmpty() && path.get(0).equals(field.name())).map(path -> path.subList(1, path.size())).toList();
+          paths.stream()
+              .filter(path -> !path.isEmpty() && path.get(0).equals(field.name()))
+              .map(path -> path.subList(1, path.size()))
+              .toList();
       if (!below.isEmpty()) {
-        fields.add(field.type() instanceof StructType inner ? field.withType(pruned(inner, below)) : field);
+        fields.add(
+            field.type() instanceof StructType inner
+                ? field.withType(pruned(inner, below))
+                : field);
       }
     }
     return new StructType(fields);
   }
 
-  private @Nullable String struct(StructType read, StructType written, String prefix, boolean nullsMatter) {
+  private @Nullable String struct(
+      StructType read, StructType written, String prefix, boolean nullsMatter) {
     Map<String, StructField> byPhysicalName = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     written.fields().forEach(field -> byPhysicalName.put(mapping.physicalName(field), field));
     for (StructField field : read.fields()) {
@@ -97,12 +115,18 @@ final class SchemaCompatibility {
       StructField found = byPhysicalName.get(plan.mapping().physicalName(field));
       String problem;
       if (found == null) {
-        problem = isLater ? "the column '" + name + "' was dropped"
-            : nullsMatter && !field.nullable() ? "it lacks the NOT NULL column '" + name + "'" : null;
+        problem =
+            isLater
+                ? "the column '" + name + "' was dropped"
+                : nullsMatter && !field.nullable()
+                    ? "it lacks the NOT NULL column '" + name + "'"
+                    : null;
       } else if (isLater && !found.name().equalsIgnoreCase(field.name())) {
         problem = "the column '" + name + "' was renamed to '" + found.name() + "'";
       } else {
-        problem = value(field.type(), field.nullable(), found.type(), found.nullable(), name, nullsMatter);
+        problem =
+            value(
+                field.type(), field.nullable(), found.type(), found.nullable(), name, nullsMatter);
       }
       if (problem != null) {
         return problem;
@@ -112,7 +136,12 @@ final class SchemaCompatibility {
   }
 
   private @Nullable String value(
-      DeltaType read, boolean readNullable, DeltaType written, boolean writtenNullable, String name, boolean nullsMatter) {
+      DeltaType read,
+      boolean readNullable,
+      DeltaType written,
+      boolean writtenNullable,
+      String name,
+      boolean nullsMatter) {
     if (nullsMatter && writtenNullable && !readNullable) {
       return "the column '" + name + "' may be null there";
     }
@@ -120,13 +149,25 @@ final class SchemaCompatibility {
       return struct(struct, other, name + ".", nullsMatter);
     }
     if (read instanceof ArrayType array && written instanceof ArrayType other) {
-      return value(array.element(), array.containsNull(), other.element(), other.containsNull(), name + ".element", nullsMatter);
+      return value(
+          array.element(),
+          array.containsNull(),
+          other.element(),
+          other.containsNull(),
+          name + ".element",
+          nullsMatter);
     }
     if (read instanceof MapType map && written instanceof MapType other) {
       String problem = value(map.key(), false, other.key(), false, name + ".key", nullsMatter);
       return problem != null
           ? problem
-          : value(map.value(), map.valueContainsNull(), other.value(), other.valueContainsNull(), name + ".value", nullsMatter);
+          : value(
+              map.value(),
+              map.valueContainsNull(),
+              other.value(),
+              other.valueContainsNull(),
+              name + ".value",
+              nullsMatter);
     }
     return written == Primitive.VOID || Widening.allows(written, read)
         ? null

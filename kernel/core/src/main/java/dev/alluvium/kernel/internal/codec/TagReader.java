@@ -1,6 +1,5 @@
 package dev.alluvium.kernel.internal.codec;
 
-import java.util.EnumSet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.alluvium.kernel.errors.DeltaException;
@@ -8,6 +7,7 @@ import dev.alluvium.kernel.errors.ErrorCode;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -103,7 +103,10 @@ public final class TagReader {
   }
 
   private <E extends Enum<E>> E named(String name, Class<E> type) {
-    return EnumSet.allOf(type).stream().filter(constant -> constant.name().equals(name)).findFirst().orElseThrow(() -> tooNew("the value " + name));
+    return EnumSet.allOf(type).stream()
+        .filter(constant -> constant.name().equals(name))
+        .findFirst()
+        .orElseThrow(() -> tooNew("the value " + name));
   }
 
   public Map<String, @Nullable String> map(int tag) {

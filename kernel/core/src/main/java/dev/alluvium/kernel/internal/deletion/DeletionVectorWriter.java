@@ -10,7 +10,10 @@ import java.nio.ByteBuffer;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** Packs deletion vectors into one new file, which is created with the first and durable once closed. */
+/**
+ * Packs deletion vectors into one new file, which is created with the first and durable once
+ * closed.
+ */
 public final class DeletionVectorWriter implements AutoCloseable {
   private static final int FORMAT_VERSION = 1;
 
@@ -25,14 +28,21 @@ public final class DeletionVectorWriter implements AutoCloseable {
     this.engine = engine;
     this.file = root.child(DeletionVectors.fileName(id));
     this.encodedId =
-        Z85.encode(ByteBuffer.allocate(2 * Long.BYTES).putLong(id.getMostSignificantBits()).putLong(id.getLeastSignificantBits()).array());
+        Z85.encode(
+            ByteBuffer.allocate(2 * Long.BYTES)
+                .putLong(id.getMostSignificantBits())
+                .putLong(id.getLeastSignificantBits())
+                .array());
   }
 
   /** Stores the rows, and returns the descriptor for the log. */
   public DeletionVector write(RowSet rows) {
     byte[] bitmap = rows.toBytes();
     ByteBuffer framed = ByteBuffer.allocate(Integer.BYTES + bitmap.length + Integer.BYTES);
-    framed.putInt(bitmap.length).put(bitmap).putInt(DeletionVectors.checksum(bitmap, 0, bitmap.length));
+    framed
+        .putInt(bitmap.length)
+        .put(bitmap)
+        .putInt(DeletionVectors.checksum(bitmap, 0, bitmap.length));
     try {
       if (out == null) {
         out = engine.storage().create(file);

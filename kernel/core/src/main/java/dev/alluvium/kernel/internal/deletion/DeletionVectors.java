@@ -39,7 +39,9 @@ public final class DeletionVectors {
       default ->
           throw new DeltaException(
               ErrorCode.UNSUPPORTED_FEATURE,
-              "A deletion vector has the unknown storage type '" + vector.storageType() + "'. Use a reader that supports it.");
+              "A deletion vector has the unknown storage type '"
+                  + vector.storageType()
+                  + "'. Use a reader that supports it.");
     };
   }
 
@@ -56,12 +58,19 @@ public final class DeletionVectors {
     ByteBuffer stored = file == null ? null : readStored(engine, file, vector);
     RowSet rows;
     try {
-      rows = RowSet.fromBytes(stored != null ? stored : ByteBuffer.wrap(Z85.decode(vector.pathOrInlineDv()), 0, vector.sizeInBytes()));
+      rows =
+          RowSet.fromBytes(
+              stored != null
+                  ? stored
+                  : ByteBuffer.wrap(Z85.decode(vector.pathOrInlineDv()), 0, vector.sizeInBytes()));
     } catch (IOException | RuntimeException e) {
       throw damaged(name, "it cannot be decoded (" + e + ")", e);
     }
     if (rows.size() != vector.cardinality()) {
-      throw damaged(name, "it holds " + rows.size() + " rows where the log says " + vector.cardinality(), null);
+      throw damaged(
+          name,
+          "it holds " + rows.size() + " rows where the log says " + vector.cardinality(),
+          null);
     }
     return rows;
   }
@@ -102,6 +111,8 @@ public final class DeletionVectors {
 
   private static DeltaException damaged(String where, String why, @Nullable Throwable cause) {
     return new DeltaException(
-        ErrorCode.CORRUPT_TABLE, "The deletion vector " + where + " is damaged: " + why + ". Bring it back from a backup.", cause);
+        ErrorCode.CORRUPT_TABLE,
+        "The deletion vector " + where + " is damaged: " + why + ". Bring it back from a backup.",
+        cause);
   }
 }

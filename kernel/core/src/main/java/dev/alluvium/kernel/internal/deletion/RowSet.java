@@ -15,6 +15,7 @@ import org.roaringbitmap.RoaringBitmap;
 /** A set of physical row indexes, in the protocol's "Deletion Vector Format". Not thread-safe. */
 public final class RowSet {
   private static final int PORTABLE_MAGIC = 1681511377;
+
   /** Spark's older form: bitmaps for the keys 0, 1, 2 and so on, each after its length. */
   private static final int NATIVE_MAGIC = 1681511376;
 
@@ -23,7 +24,8 @@ public final class RowSet {
 
   public void add(long row) {
     if (row < 0) {
-      throw new DeltaException(ErrorCode.INVALID_ARGUMENT, "There is no row " + row + ": rows count from 0.");
+      throw new DeltaException(
+          ErrorCode.INVALID_ARGUMENT, "There is no row " + row + ": rows count from 0.");
     }
     bucket((int) (row >>> 32)).add((int) row);
   }
@@ -83,7 +85,8 @@ public final class RowSet {
   private int collect(long firstRow, int size, int[] rows) {
     long end = firstRow + size;
     int count = 0;
-    for (Map.Entry<Integer, RoaringBitmap> bucket : buckets.subMap((int) (firstRow >>> 32), true, (int) (end >>> 32), true).entrySet()) {
+    for (Map.Entry<Integer, RoaringBitmap> bucket :
+        buckets.subMap((int) (firstRow >>> 32), true, (int) (end >>> 32), true).entrySet()) {
       long base = (long) bucket.getKey() << 32;
       PeekableIntIterator members = bucket.getValue().getIntIterator();
       members.advanceIfNeeded((int) Math.max(0, firstRow - base));
@@ -101,7 +104,12 @@ public final class RowSet {
   byte[] toBytes() {
     buckets.values().removeIf(RoaringBitmap::isEmpty);
     buckets.values().forEach(RoaringBitmap::runOptimize);
-    int size = Integer.BYTES + Long.BYTES + buckets.values().stream().mapToInt(b -> Integer.BYTES + b.serializedSizeInBytes()).sum();
+    int size =
+        Integer.BYTES
+            + Long.BYTES
+            + buckets.values().stream()
+                .mapToInt(b -> Integer.BYTES + b.serializedSizeInBytes())
+                .sum();
     ByteBuffer out = ByteBuffer.allocate(size).order(ByteOrder.LITTLE_ENDIAN);
     out.putInt(PORTABLE_MAGIC).putLong(buckets.size());
     buckets.forEach((key, rows) -> rows.serialize(out.putInt(key)));

@@ -13,6 +13,7 @@ import dev.alluvium.kernel.expressions.Condition;
 import dev.alluvium.kernel.expressions.Expr;
 import dev.alluvium.kernel.internal.actions.ActionKind;
 import dev.alluvium.kernel.internal.actions.ActionShapes;
+import dev.alluvium.kernel.internal.actions.Cursors;
 import dev.alluvium.kernel.internal.actions.Sidecar;
 import dev.alluvium.kernel.types.StructField;
 import dev.alluvium.kernel.types.StructType;
@@ -40,29 +41,53 @@ public record Checkpoint(long version, List<FileInfo> files) {
    */
   public Cursor<Batch> fileActions(Engine engine, StructField action, StructField richer) {
     StructField sidecar = ActionShapes.SIDECAR;
-    return Cursor.<FileInfo>of(files).flatMap(file ->
-        openEither(engine, file, StructType.of(richer, sidecar), StructType.of(action, sidecar)).flatMap(batch -> {
-          Cursor<Batch> fromSidecars =
-              Cursor.<Sidecar>of(ActionKind.SIDECAR.in(batch))
-                  .flatMap(named -> openEither(engine, locate(named), StructType.of(richer), StructType.of(action)));
-          return Cursor.<Cursor<Batch>>of(List.of(Cursor.of(List.of(batch)), fromSidecars)).flatMap(part -> part);
-        }));
+    return Cursor.<FileInfo>of(files)
+        .flatMap(
+            file ->
+                openEither(
+                        engine,
+                        file,
+                        StructType.of(richer, sidecar),
+                        StructType.of(action, sidecar))
+                    .flatMap(
+                        batch -> {
+                          Cursor<Batch> fromSidecars =
+                              Cursor.<Sidecar>of(ActionKind.SIDECAR.in(batch))
+                                  .flatMap(
+                                      named ->
+                                          openEither(
+                                              engine,
+                                              locate(named),
+                                              StructType.of(richer),
+                                              StructType.of(action)));
+                          return Cursors.<Batch>inTurn(
+                              List.of(() -> Cursor.of(List.of(batch)), () -> fromSidecars));
+                        }));
   }
 
   /** The sidecar files that this checkpoint needs. */
   public List<FileInfo> sidecars(Engine engine) {
-    return ActionKind.SIDECAR.in(read(engine, ActionKind.shape(ActionKind.SIDECAR))).map(this::locate).toList();
+    return ActionKind.SIDECAR
+        .in(read(engine, ActionKind.shape(ActionKind.SIDECAR)))
+        .map(this::locate)
+        .toList();
   }
 
-  /** Sidecars always lie in the table's own log, even if the table was moved since it named them. */
+  /**
+   * Sidecars always lie in the table's own log, even if the table was moved since it named them.
+   */
   private FileInfo locate(Sidecar sidecar) {
     Location directory = LogFiles.sidecars(files.get(0).location().parent().parent());
     Location location = directory.child(directory.resolve(sidecar.path()).name());
     return new FileInfo(location, sidecar.sizeInBytes(), sidecar.modificationTime());
   }
 
-  /** Typed statistics have the types of the checkpoint's time, which a later commit may have replaced. */
-  private static Cursor<Batch> openEither(Engine engine, FileInfo file, StructType preferred, StructType plain) {
+  /**
+   * Typed statistics have the types of the checkpoint's time, which a later commit may have
+   * replaced.
+   */
+  private static Cursor<Batch> openEither(
+      Engine engine, FileInfo file, StructType preferred, StructType plain) {
     if (isJson(file) || preferred.equals(plain)) {
       return open(engine, file, plain);
     }
@@ -105,7 +130,10 @@ public record Checkpoint(long version, List<FileInfo> files) {
     return batches.map(FileBatch::batch);
   }
 
-  /** The first field of every action is a required one, so pages where it is all null can be skipped. */
+  /**
+   * The first field of every action is a required one, so pages where it is all null can be
+   * skipped.
+   */
   private static Condition holdsAnyOf(StructType shape) {
     List<Condition> present = new ArrayList<>();
     for (StructField action : shape.fields()) {

@@ -1,8 +1,8 @@
 package dev.alluvium.kernel.internal.log;
 
-import dev.alluvium.kernel.actions.Metadata;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.internal.features.TableProperty;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -18,17 +18,22 @@ public final class CommitTimes {
 
   /** Lists the whole log, up to the state's version. */
   public CommitTimes(TableState latest) {
-    LogFiles.listFrom(latest.engine(), latest.root(), 0).forEach(file -> {
-      if (file.kind() == LogFile.Kind.COMMIT && file.version() <= latest.version()) {
-        commits.add(new CommitFile(latest.engine(), file.version(), file.info()));
-      }
-    });
+    LogFiles.listFrom(latest.engine(), latest.root(), 0)
+        .forEach(
+            file -> {
+              if (file.kind() == LogFile.Kind.COMMIT && file.version() <= latest.version()) {
+                commits.add(new CommitFile(latest.engine(), file.version(), file.info()));
+              }
+            });
     fileTimes = new long[commits.size()];
     for (int i = 0; i < fileTimes.length; i++) {
       long modified = commits.get(i).file().modificationTime();
       fileTimes[i] = i == 0 ? modified : Math.max(modified, fileTimes[i - 1] + 1);
     }
-    firstInCommitVersion = latest.hasInCommitTimestamp() ? enablementVersion(latest.metadata()) : Long.MAX_VALUE;
+    firstInCommitVersion =
+        latest.hasInCommitTimestamp()
+            ? TableProperty.IN_COMMIT_TIMESTAMPS_FROM_VERSION.get(latest.metadata()).orElse(0L)
+            : Long.MAX_VALUE;
   }
 
   /** Oldest first. */
@@ -36,7 +41,9 @@ public final class CommitTimes {
     return Collections.unmodifiableList(commits);
   }
 
-  /** The time of the commit at this position of {@link #commits}, in milliseconds since the epoch. */
+  /**
+   * The time of the commit at this position of {@link #commits}, in milliseconds since the epoch.
+   */
   public long timeAt(int position) {
     CommitFile commit = commits.get(position);
     return commit.version() >= firstInCommitVersion ? inCommit(commit) : fileTimes[position];
@@ -44,8 +51,10 @@ public final class CommitTimes {
 
   /** The position of the last commit at or before the time, or -1. */
   public int lastUntil(long millis) {
-    int firstInCommit = (int) commits.stream().filter(commit -> commit.version() < firstInCommitVersion).count();
-    // Copying a table resets its files' times, so the two ranges need not be in order with each other.
+    int firstInCommit =
+        (int) commits.stream().filter(commit -> commit.version() < firstInCommitVersion).count();
+    // Copying a table resets its files' times, so the two ranges need not be in order with each
+    // other.
     boolean inCommitRange = firstInCommit < commits.size() && timeAt(firstInCommit) <= millis;
     int low = inCommitRange ? firstInCommit : 0;
     int high = inCommitRange ? commits.size() : firstInCommit;
@@ -69,14 +78,5 @@ public final class CommitTimes {
               .formatted(commit.version(), commit.file().location()));
     }
     return millis;
-  }
-
-  private static long enablementVersion(Metadata metadata) {
-    String key = "delta.inCommitTimestampEnablementVersion";
-    try {
-      return Long.parseLong(metadata.properties().getOrDefault(key, "0"));
-    } catch (NumberFormatException e) {
-      throw new DeltaException(ErrorCode.CORRUPT_TABLE, "The property " + key + " is not a version. Repair it.", e);
-    }
   }
 }

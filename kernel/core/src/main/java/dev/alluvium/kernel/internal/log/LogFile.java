@@ -14,9 +14,11 @@ import org.jspecify.annotations.Nullable;
  */
 public record LogFile(Kind kind, long version, long lastVersion, int parts, FileInfo info) {
   private static final Pattern VERSIONED = Pattern.compile("0[0-8]\\d{18}\\..+");
-  private static final Pattern PART = Pattern.compile("\\.checkpoint\\.(0\\d{9})\\.(0\\d{9})\\.parquet");
+  private static final Pattern PART =
+      Pattern.compile("\\.checkpoint\\.(0\\d{9})\\.(0\\d{9})\\.parquet");
   private static final Pattern UUID_NAMED =
-      Pattern.compile("\\.checkpoint\\.\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}\\.(json|parquet)");
+      Pattern.compile(
+          "\\.checkpoint\\.\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}\\.(json|parquet)");
   private static final Pattern COMPACTED = Pattern.compile("\\.(0[0-8]\\d{18})\\.compacted\\.json");
 
   /** The files that have a version. */
@@ -48,7 +50,9 @@ public record LogFile(Kind kind, long version, long lastVersion, int parts, File
     if (part.matches()) {
       int index = Integer.parseInt(part.group(1));
       int parts = Integer.parseInt(part.group(2));
-      return index >= 1 && index <= parts ? new LogFile(Kind.CHECKPOINT, version, version, parts, info) : null;
+      return index >= 1 && index <= parts
+          ? new LogFile(Kind.CHECKPOINT, version, version, parts, info)
+          : null;
     }
     Matcher compacted = COMPACTED.matcher(suffix);
     long last = compacted.matches() ? Long.parseLong(compacted.group(1)) : -1;

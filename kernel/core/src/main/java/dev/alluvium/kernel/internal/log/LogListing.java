@@ -41,7 +41,8 @@ final class LogListing {
         return finish(fromHint, target);
       }
     }
-    // A listing is no snapshot: beside a writer it may show a commit and miss the one before. A gap is
+    // A listing is no snapshot: beside a writer it may show a commit and miss the one before. A gap
+    // is
     // real once two listings agree on it.
     long missing = -1;
     while (true) {
@@ -57,8 +58,9 @@ final class LogListing {
   }
 
   /**
-   * The latest segment, from one listing that starts at the earlier one's version. Null if that cannot
-   * be trusted: the earlier tip is gone or is another file now, or a commit after it was not listed.
+   * The latest segment, from one listing that starts at the earlier one's version. Null if that
+   * cannot be trusted: the earlier tip is gone or is another file now, or a commit after it was not
+   * listed.
    */
   @Nullable LogSegment extend(LogSegment earlier) {
     SegmentBuilder builder = new SegmentBuilder(earlier);
@@ -72,7 +74,10 @@ final class LogListing {
     return tipUnchanged && builder.firstMissing() < 0 ? builder.build() : null;
   }
 
-  /** The version that {@code _last_checkpoint} names, or -1. It is only ever a place to start listing. */
+  /**
+   * The version that {@code _last_checkpoint} names, or -1. It is only ever a place to start
+   * listing.
+   */
   long lastCheckpointHint() {
     Location location = LogFiles.lastCheckpoint(root);
     try {
@@ -82,7 +87,9 @@ final class LogListing {
       }
       try (Cursor<FileBatch> batches = engine.json().read(List.of(file.get()), HINT)) {
         FileBatch first = batches.next();
-        return first == null || first.batch().size() == 0 ? -1 : NamedColumn.of(first.batch()).field("version").number(0, -1);
+        return first == null || first.batch().size() == 0
+            ? -1
+            : NamedColumn.of(first.batch()).field("version").number(0, -1);
       }
     } catch (IOException | DeltaException e) {
       LOG.debug("Listing the whole log, since {} cannot be read", location, e);
@@ -108,7 +115,11 @@ final class LogListing {
     if (target != LATEST && listed.version() < target) {
       throw new DeltaException(
           ErrorCode.VERSION_UNAVAILABLE,
-          "Version " + target + " does not exist: the latest is " + listed.version() + ". Choose that one or an earlier one.");
+          "Version "
+              + target
+              + " does not exist: the latest is "
+              + listed.version()
+              + ". Choose that one or an earlier one.");
     }
     return listed.build();
   }
@@ -119,7 +130,8 @@ final class LogListing {
       return new DeltaException(
           ErrorCode.VERSION_UNAVAILABLE,
           "Version %s was cleaned up: the log no longer holds %s or a checkpoint up to that version. Choose version %s or later, and raise delta.logRetentionDuration to keep more."
-              .formatted(target, LogFiles.commit(root, 0).name(), listed.firstCheckpointAfterTarget()));
+              .formatted(
+                  target, LogFiles.commit(root, 0).name(), listed.firstCheckpointAfterTarget()));
     }
     return gap(root, missing);
   }
@@ -134,6 +146,8 @@ final class LogListing {
   static DeltaException notFound(Location root) {
     return new DeltaException(
         ErrorCode.TABLE_NOT_FOUND,
-        "The table does not exist: there is no commit in " + LogFiles.directory(root) + ". Check the path, or create the table first.");
+        "The table does not exist: there is no commit in "
+            + LogFiles.directory(root)
+            + ". Check the path, or create the table first.");
   }
 }

@@ -8,8 +8,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The files that add up to one version: a checkpoint, unless the log is read from its start, and every
- * commit after it.
+ * The files that add up to one version: a checkpoint, unless the log is read from its start, and
+ * every commit after it.
  *
  * @param commits oldest first, with no gap
  * @param compactions log compaction files that lie wholly within the commits

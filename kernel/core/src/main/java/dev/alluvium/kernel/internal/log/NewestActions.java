@@ -18,12 +18,15 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Reconciles the actions that name no file. It is given files newest first, and the newest wins. */
+/**
+ * Reconciles the actions that name no file. It is given files newest first, and the newest wins.
+ */
 final class NewestActions {
   static final StructType DEFINITION = ActionKind.shape(ActionKind.PROTOCOL, ActionKind.METADATA);
   static final StructType MARKERS = ActionKind.shape(ActionKind.APP_VERSION, ActionKind.DOMAIN);
   static final StructType ALL =
-      ActionKind.shape(ActionKind.PROTOCOL, ActionKind.METADATA, ActionKind.APP_VERSION, ActionKind.DOMAIN);
+      ActionKind.shape(
+          ActionKind.PROTOCOL, ActionKind.METADATA, ActionKind.APP_VERSION, ActionKind.DOMAIN);
 
   @Nullable Protocol protocol;
   @Nullable Metadata metadata;

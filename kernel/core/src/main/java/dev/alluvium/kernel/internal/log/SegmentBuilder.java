@@ -1,6 +1,7 @@
 package dev.alluvium.kernel.internal.log;
 
 import static java.util.Objects.requireNonNull;
+
 import dev.alluvium.kernel.engine.FileInfo;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -39,7 +40,8 @@ final class SegmentBuilder {
   /** Takes the next file of the listing, and says whether later ones can still matter. */
   boolean accept(LogFile file) {
     if (file.version() > target) {
-      sawLaterVersion |= file.kind() == LogFile.Kind.COMMIT || file.kind() == LogFile.Kind.CHECKPOINT;
+      sawLaterVersion |=
+          file.kind() == LogFile.Kind.COMMIT || file.kind() == LogFile.Kind.CHECKPOINT;
       if (file.kind() == LogFile.Kind.CHECKPOINT) {
         firstCheckpointAfterTarget = file.version();
       }
@@ -117,8 +119,18 @@ final class SegmentBuilder {
     long version = version();
     long first = checkpointVersion() + 1;
     List<LogFile> usable =
-        compactions.stream().filter(c -> c.version() >= first && c.lastVersion() <= version && c.info().size() > 0).distinct().toList();
-    boolean checksumInRange = checksum != null && checksum.version() >= first - 1 && checksum.version() <= version;
-    return new LogSegment(version, checkpoint, List.copyOf(commits), usable, checksumInRange ? checksum : null, requireNonNull(tip));
+        compactions.stream()
+            .filter(c -> c.version() >= first && c.lastVersion() <= version && c.info().size() > 0)
+            .distinct()
+            .toList();
+    boolean checksumInRange =
+        checksum != null && checksum.version() >= first - 1 && checksum.version() <= version;
+    return new LogSegment(
+        version,
+        checkpoint,
+        List.copyOf(commits),
+        usable,
+        checksumInRange ? checksum : null,
+        requireNonNull(tip));
   }
 }

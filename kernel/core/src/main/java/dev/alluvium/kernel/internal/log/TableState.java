@@ -17,8 +17,8 @@ import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One version of a table, less its files. It is immutable and thread-safe. It does not check that the
- * protocol is supported, and its errors do not name the table: callers do both.
+ * One version of a table, less its files. It is immutable and thread-safe. It does not check that
+ * the protocol is supported, and its errors do not name the table: callers do both.
  */
 public final class TableState {
   private final Engine engine;
@@ -40,7 +40,12 @@ public final class TableState {
     }
   }
 
-  private TableState(Engine engine, Location root, LogSegment segment, NewestActions newest, @Nullable VersionChecksum checksum) {
+  private TableState(
+      Engine engine,
+      Location root,
+      LogSegment segment,
+      NewestActions newest,
+      @Nullable VersionChecksum checksum) {
     this.engine = engine;
     this.root = root;
     this.segment = segment;
@@ -55,24 +60,39 @@ public final class TableState {
 
   public static TableState at(Engine engine, Location root, long version) {
     if (version < 0) {
-      throw new DeltaException(ErrorCode.INVALID_ARGUMENT, "There is no version " + version + ": versions start at 0.");
+      throw new DeltaException(
+          ErrorCode.INVALID_ARGUMENT, "There is no version " + version + ": versions start at 0.");
     }
     return load(engine, root, new LogListing(engine, root).find(version));
   }
 
   /** Whether the log holds any commit or checkpoint. */
   public static boolean exists(Engine engine, Location root) {
-    try (Cursor<LogFile> files = LogFiles.listFrom(engine, root, 0)
-        .map(file -> file.kind() == LogFile.Kind.COMMIT || file.kind() == LogFile.Kind.CHECKPOINT ? file : null)) {
+    try (Cursor<LogFile> files =
+        LogFiles.listFrom(engine, root, 0)
+            .map(
+                file ->
+                    file.kind() == LogFile.Kind.COMMIT || file.kind() == LogFile.Kind.CHECKPOINT
+                        ? file
+                        : null)) {
       return files.next() != null;
     }
   }
 
+  /** The version that {@code _last_checkpoint} names, or -1. */
+  public static long lastCheckpointHint(Engine engine, Location root) {
+    return new LogListing(engine, root).lastCheckpointHint();
+  }
+
   private static TableState load(Engine engine, Location root, LogSegment segment) {
     LogFile checksumFile = segment.checksum();
-    VersionChecksum checksum = checksumFile == null ? null : VersionChecksum.read(engine, checksumFile);
+    VersionChecksum checksum =
+        checksumFile == null ? null : VersionChecksum.read(engine, checksumFile);
     NewestActions newest = new NewestActions();
-    newest.readJson(engine, segment.jsonFilesAfter(checksum == null ? -1 : checksum.version()), NewestActions.DEFINITION);
+    newest.readJson(
+        engine,
+        segment.jsonFilesAfter(checksum == null ? -1 : checksum.version()),
+        NewestActions.DEFINITION);
     if (checksum == null) {
       newest.readCheckpoint(engine, segment.checkpoint(), NewestActions.DEFINITION);
     } else {
@@ -82,8 +102,8 @@ public final class TableState {
   }
 
   /**
-   * The latest state, at the cost of one listing and of reading the newer commits; this one if there
-   * are none. It fails with {@code TABLE_REPLACED} if the log is now another table's.
+   * The latest state, at the cost of one listing and of reading the newer commits; this one if
+   * there are none. It fails with {@code TABLE_REPLACED} if the log is now another table's.
    */
   public TableState refresh() {
     LogSegment extended = new LogListing(engine, root).extend(segment);
@@ -171,8 +191,11 @@ public final class TableState {
 
   public boolean hasExpired(AppVersion txn) {
     Long updated = txn.lastUpdated();
-    return TableProperty.SET_TRANSACTION_RETENTION.get(metadata)
-        .map(retention -> updated == null || updated <= engine.clock().millis() - retention.toMillis())
+    return TableProperty.SET_TRANSACTION_RETENTION
+        .get(metadata)
+        .map(
+            retention ->
+                updated == null || updated <= engine.clock().millis() - retention.toMillis())
         .orElse(false);
   }
 
@@ -183,7 +206,7 @@ public final class TableState {
 
   /** Whether this version's commit carries its own time. */
   public boolean hasInCommitTimestamp() {
-    return TableFeatures.supports(protocol, "inCommitTimestamp") && TableProperty.IN_COMMIT_TIMESTAMPS.get(metadata);
+    return TableFeatures.isActive(protocol, metadata, TableFeatures.IN_COMMIT_TIMESTAMP);
   }
 
   /** When this version was committed, in milliseconds since the epoch. */
@@ -191,9 +214,10 @@ public final class TableState {
     Long known = timestamp;
     if (known == null) {
       LogFile tip = segment.tip();
-      known = hasInCommitTimestamp() && tip.kind() == LogFile.Kind.COMMIT
-          ? CommitTimes.inCommit(new CommitFile(engine, tip.version(), tip.info()))
-          : tip.info().modificationTime();
+      known =
+          hasInCommitTimestamp() && tip.kind() == LogFile.Kind.COMMIT
+              ? CommitTimes.inCommit(new CommitFile(engine, tip.version(), tip.info()))
+              : tip.info().modificationTime();
       timestamp = known;
     }
     return known;
@@ -222,10 +246,16 @@ public final class TableState {
   private static <T> T required(@Nullable T action, String name, LogSegment segment) {
     if (action == null) {
       Checkpoint checkpoint = segment.checkpoint();
-      String where = checkpoint == null ? "its commits" : "the checkpoint " + checkpoint.files().get(0).location() + " or the commits after it";
+      String where =
+          checkpoint == null
+              ? "its commits"
+              : "the checkpoint "
+                  + checkpoint.files().get(0).location()
+                  + " or the commits after it";
       throw new DeltaException(
           ErrorCode.CORRUPT_TABLE,
-          "Version %s has no %s action in %s. Bring the log back from a backup.".formatted(segment.version(), name, where));
+          "Version %s has no %s action in %s. Bring the log back from a backup."
+              .formatted(segment.version(), name, where));
     }
     return action;
   }

@@ -66,8 +66,13 @@ public record VersionChecksum(
       }
       NamedColumn appVersions = object.field("setTransactions");
       NamedColumn domains = object.field("domainMetadata");
-      return new VersionChecksum(file.version(), object.field("numFiles").number(0), object.field("tableSizeBytes").number(0),
-          protocol, metadata, object.field("inCommitTimestampOpt").numberOrNull(0),
+      return new VersionChecksum(
+          file.version(),
+          object.field("numFiles").number(0),
+          object.field("tableSizeBytes").number(0),
+          protocol,
+          metadata,
+          object.field("inCommitTimestampOpt").numberOrNull(0),
           appVersions.isNull(0) ? null : appVersions.elements(0, ActionKind.APP_VERSION::decoder),
           domains.isNull(0) ? null : domains.elements(0, ActionKind.DOMAIN::decoder));
     } catch (DeltaException e) {
@@ -79,10 +84,18 @@ public record VersionChecksum(
   /** The file's one line. */
   public Batch toRow() {
     List<@Nullable Object> row =
-        Arrays.asList(bytes, files, 1L, 1L, inCommitTimestamp,
-            appVersions == null ? null : appVersions.stream().map(ActionKind.APP_VERSION::encode).toList(),
+        Arrays.asList(
+            bytes,
+            files,
+            1L,
+            1L,
+            inCommitTimestamp,
+            appVersions == null
+                ? null
+                : appVersions.stream().map(ActionKind.APP_VERSION::encode).toList(),
             domains == null ? null : domains.stream().map(ActionKind.DOMAIN::encode).toList(),
-            ActionKind.METADATA.encode(metadata), ActionKind.PROTOCOL.encode(protocol));
+            ActionKind.METADATA.encode(metadata),
+            ActionKind.PROTOCOL.encode(protocol));
     return Batch.ofRows(SHAPE, List.of(row));
   }
 }

@@ -25,9 +25,19 @@ final class ColumnResolver {
   private static StructType struct(StructType wanted, StructType table, String prefix) {
     List<StructField> fields = new ArrayList<>();
     for (StructField field : wanted.fields()) {
-      StructField stored = table.find(field.name()).orElseThrow(() -> new DeltaException(
-          ErrorCode.SCHEMA_MISMATCH,
-          "There is no column '" + prefix + field.name() + "'. Use one of " + table.names() + "."));
+      StructField stored =
+          table
+              .find(field.name())
+              .orElseThrow(
+                  () ->
+                      new DeltaException(
+                          ErrorCode.SCHEMA_MISMATCH,
+                          "There is no column '"
+                              + prefix
+                              + field.name()
+                              + "'. Use one of "
+                              + table.names()
+                              + "."));
       fields.add(stored.withType(type(field.type(), stored.type(), prefix + stored.name())));
     }
     return new StructType(fields);
@@ -38,10 +48,14 @@ final class ColumnResolver {
       return struct(struct, storedStruct, name + ".");
     }
     if (wanted instanceof ArrayType array && stored instanceof ArrayType storedArray) {
-      return new ArrayType(type(array.element(), storedArray.element(), name + ".element"), storedArray.containsNull());
+      return new ArrayType(
+          type(array.element(), storedArray.element(), name + ".element"),
+          storedArray.containsNull());
     }
     if (wanted instanceof MapType map && stored instanceof MapType storedMap) {
-      return new MapType(type(map.key(), storedMap.key(), name + ".key"), type(map.value(), storedMap.value(), name + ".value"),
+      return new MapType(
+          type(map.key(), storedMap.key(), name + ".key"),
+          type(map.value(), storedMap.value(), name + ".value"),
           storedMap.valueContainsNull());
     }
     if (stored == Primitive.VOID) {
@@ -52,19 +66,27 @@ final class ColumnResolver {
     }
     throw new DeltaException(
         ErrorCode.SCHEMA_MISMATCH,
-        "The column '%s' is %s, which cannot be read as %s. Declare that type or a wider one.".formatted(name, stored, wanted));
+        "The column '%s' is %s, which cannot be read as %s. Declare that type or a wider one."
+            .formatted(name, stored, wanted));
   }
 
   /** Fields under a void column exist in no file, but column mapping needs an identity for each. */
   private static DeltaType unmapped(DeltaType wanted) {
     if (wanted instanceof StructType struct) {
-      return new StructType(struct.fields().stream()
-          .map(f -> f.withType(unmapped(f.type())).withMetadata(ColumnMapping.PHYSICAL_NAME, f.name()).withMetadata(ColumnMapping.COLUMN_ID, -1L))
-          .toList());
+      return new StructType(
+          struct.fields().stream()
+              .map(
+                  f ->
+                      f.withType(unmapped(f.type()))
+                          .withMetadata(ColumnMapping.PHYSICAL_NAME, f.name())
+                          .withMetadata(ColumnMapping.COLUMN_ID, -1L))
+              .toList());
     }
     if (wanted instanceof ArrayType array) {
       return new ArrayType(unmapped(array.element()), true);
     }
-    return wanted instanceof MapType map ? new MapType(unmapped(map.key()), unmapped(map.value()), true) : wanted;
+    return wanted instanceof MapType map
+        ? new MapType(unmapped(map.key()), unmapped(map.value()), true)
+        : wanted;
   }
 }

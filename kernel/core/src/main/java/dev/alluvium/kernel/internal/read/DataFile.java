@@ -43,8 +43,18 @@ public record DataFile(
 
   /** The live rows of an add. */
   public static DataFile of(AddFile add, @Nullable Change change) {
-    return new DataFile(add.path(), add.size(), add.modificationTime(), 0, add.size(), add.partitionValues(), add.deletionVector(),
-        null, add.baseRowId(), add.defaultRowCommitVersion(), change);
+    return new DataFile(
+        add.path(),
+        add.size(),
+        add.modificationTime(),
+        0,
+        add.size(),
+        add.partitionValues(),
+        add.deletionVector(),
+        null,
+        add.baseRowId(),
+        add.defaultRowCommitVersion(),
+        change);
   }
 
   public boolean isWhole() {
@@ -79,15 +89,27 @@ public record DataFile(
   @Override
   public List<ScanFile> split(long targetBytes) {
     if (targetBytes < 1) {
-      throw new DeltaException(ErrorCode.INVALID_ARGUMENT, "The size of a split must be above zero.");
+      throw new DeltaException(
+          ErrorCode.INVALID_ARGUMENT, "The size of a split must be above zero.");
     }
     long count = Math.max(1, Math.round((double) sizeInBytes() / targetBytes));
     long step = sizeInBytes() / count;
     List<ScanFile> parts = new ArrayList<>();
     for (long i = 0; i < count; i++) {
       long from = start + i * step;
-      parts.add(new DataFile(path, fileSize, modificationTime, from, i == count - 1 ? end : from + step, partitionValues, deleted,
-          only, baseRowId, defaultRowCommitVersion, change));
+      parts.add(
+          new DataFile(
+              path,
+              fileSize,
+              modificationTime,
+              from,
+              i == count - 1 ? end : from + step,
+              partitionValues,
+              deleted,
+              only,
+              baseRowId,
+              defaultRowCommitVersion,
+              change));
     }
     return parts;
   }
@@ -101,7 +123,10 @@ public record DataFile(
     return DataFileCodec.fromBytes(bytes);
   }
 
-  /** The id of an inline vector is the whole vector. A version has one for each path, so a hash will do. */
+  /**
+   * The id of an inline vector is the whole vector. A version has one for each path, so a hash will
+   * do.
+   */
   private static String shortId(DeletionVector vector) {
     return Integer.toHexString(vector.uniqueId().hashCode());
   }

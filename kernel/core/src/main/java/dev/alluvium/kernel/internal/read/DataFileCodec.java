@@ -36,13 +36,21 @@ final class DataFileCodec {
 
   static byte[] toBytes(DataFile file) {
     TagWriter out =
-        new TagWriter(VERSION).string(PATH, file.path()).number(FILE_SIZE, file.fileSize())
-            .number(MODIFICATION_TIME, file.modificationTime()).number(START, file.start()).number(END, file.end())
-            .map(PARTITION_VALUE, file.partitionValues()).bytes(DELETED, toBytes(file.deleted())).bytes(ONLY, toBytes(file.only()))
-            .number(BASE_ROW_ID, file.baseRowId()).number(ROW_COMMIT_VERSION, file.defaultRowCommitVersion());
+        new TagWriter(VERSION)
+            .string(PATH, file.path())
+            .number(FILE_SIZE, file.fileSize())
+            .number(MODIFICATION_TIME, file.modificationTime())
+            .number(START, file.start())
+            .number(END, file.end())
+            .map(PARTITION_VALUE, file.partitionValues())
+            .bytes(DELETED, toBytes(file.deleted()))
+            .bytes(ONLY, toBytes(file.only()))
+            .number(BASE_ROW_ID, file.baseRowId())
+            .number(ROW_COMMIT_VERSION, file.defaultRowCommitVersion());
     DataFile.Change change = file.change();
     if (change != null) {
-      out.number(CHANGE_VERSION, change.version()).number(CHANGE_TIMESTAMP, change.timestamp())
+      out.number(CHANGE_VERSION, change.version())
+          .number(CHANGE_TIMESTAMP, change.timestamp())
           .string(CHANGE_CONTENT, change.content().name());
     }
     return out.toBytes();
@@ -52,11 +60,23 @@ final class DataFileCodec {
     TagReader in = new TagReader(FORM, bytes, VERSION, CHANGE_CONTENT);
     DataFile.Change change =
         in.has(CHANGE_VERSION)
-            ? new DataFile.Change(in.number(CHANGE_VERSION), in.number(CHANGE_TIMESTAMP), in.constant(CHANGE_CONTENT, ScanFile.Content.class))
+            ? new DataFile.Change(
+                in.number(CHANGE_VERSION),
+                in.number(CHANGE_TIMESTAMP),
+                in.constant(CHANGE_CONTENT, ScanFile.Content.class))
             : null;
-    return new DataFile(in.string(PATH), in.number(FILE_SIZE), in.number(MODIFICATION_TIME), in.number(START), in.number(END),
-        in.map(PARTITION_VALUE), vector(in, DELETED), vector(in, ONLY), in.numberOrNull(BASE_ROW_ID),
-        in.numberOrNull(ROW_COMMIT_VERSION), change);
+    return new DataFile(
+        in.string(PATH),
+        in.number(FILE_SIZE),
+        in.number(MODIFICATION_TIME),
+        in.number(START),
+        in.number(END),
+        in.map(PARTITION_VALUE),
+        vector(in, DELETED),
+        vector(in, ONLY),
+        in.numberOrNull(BASE_ROW_ID),
+        in.numberOrNull(ROW_COMMIT_VERSION),
+        change);
   }
 
   private static byte @Nullable [] toBytes(@Nullable DeletionVector vector) {
@@ -64,9 +84,13 @@ final class DataFileCodec {
       return null;
     }
     Integer offset = vector.offset();
-    return new TagWriter(VERSION).string(STORAGE_TYPE, vector.storageType()).string(PATH_OR_INLINE, vector.pathOrInlineDv())
-        .number(OFFSET, offset == null ? null : offset.longValue()).number(VECTOR_SIZE, (long) vector.sizeInBytes())
-        .number(CARDINALITY, vector.cardinality()).toBytes();
+    return new TagWriter(VERSION)
+        .string(STORAGE_TYPE, vector.storageType())
+        .string(PATH_OR_INLINE, vector.pathOrInlineDv())
+        .number(OFFSET, offset == null ? null : offset.longValue())
+        .number(VECTOR_SIZE, (long) vector.sizeInBytes())
+        .number(CARDINALITY, vector.cardinality())
+        .toBytes();
   }
 
   private static @Nullable DeletionVector vector(TagReader file, int tag) {
@@ -74,7 +98,11 @@ final class DataFileCodec {
       return null;
     }
     TagReader in = new TagReader(FORM, file.bytes(tag), VERSION, CARDINALITY);
-    return new DeletionVector(in.string(STORAGE_TYPE), in.string(PATH_OR_INLINE), in.has(OFFSET) ? (int) in.number(OFFSET) : null,
-        (int) in.number(VECTOR_SIZE), in.number(CARDINALITY));
+    return new DeletionVector(
+        in.string(STORAGE_TYPE),
+        in.string(PATH_OR_INLINE),
+        in.has(OFFSET) ? (int) in.number(OFFSET) : null,
+        (int) in.number(VECTOR_SIZE),
+        in.number(CARDINALITY));
   }
 }

@@ -31,7 +31,9 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one scan file: physical columns from Parquet, the others made up, and deleted rows hidden. */
+/**
+ * Reads one scan file: physical columns from Parquet, the others made up, and deleted rows hidden.
+ */
 final class FileReader {
   private final ReadPlan plan;
   private final DataFile file;
@@ -46,14 +48,18 @@ final class FileReader {
     StructType physical = plan.mapping().toPhysicalForReading(plan.columns());
     for (int i = 0; i < physical.size(); i++) {
       StructField column = plan.columns().field(i);
-      outputs.add(plan.partitioning().contains(ColumnPath.of(column.name())) ? partition(column) : fromFile(physical.field(i)));
+      outputs.add(
+          plan.partitioning().contains(ColumnPath.of(column.name()))
+              ? partition(column)
+              : fromFile(physical.field(i)));
     }
     plan.metadataColumns().forEach(column -> outputs.add(metadata(column)));
   }
 
   Cursor<FileBatch> open(Engine engine, long fromRow) {
     RowSet deleted = DeletionVectors.read(engine, plan.location(), file.deleted());
-    RowSet only = file.only() == null ? null : DeletionVectors.read(engine, plan.location(), file.only());
+    RowSet only =
+        file.only() == null ? null : DeletionVectors.read(engine, plan.location(), file.only());
     if (only != null) {
       only.removeAll(deleted);
       if (only.last() < fromRow) {
@@ -62,28 +68,49 @@ final class FileReader {
     }
     StructType schema = plan.schema();
     StructType physical = new StructType(stored);
-    FileSlice slice = new FileSlice(new FileInfo(location, file.fileSize(), file.modificationTime()), file.start(), file.end(), fromRow);
-    return engine.parquet().read(List.of(slice), physical, hint(physical)).map(rows -> {
-      int size = rows.batch().size();
-      Selection selection =
-          only != null ? only.inside(rows.firstRow(), size) : file.deleted() != null ? deleted.outside(rows.firstRow(), size) : Selection.all(size);
-      if (selection.count() == 0) {
-        return null;
-      }
-      List<ColumnData> columns = new ArrayList<>(outputs.size());
-      outputs.forEach(output -> columns.add(output.apply(rows)));
-      return new FileBatch(rows.file(), rows.firstRow(), new Batch(schema, size, columns, selection));
-    });
+    FileSlice slice =
+        new FileSlice(
+            new FileInfo(location, file.fileSize(), file.modificationTime()),
+            file.start(),
+            file.end(),
+            fromRow);
+    return engine
+        .parquet()
+        .read(List.of(slice), physical, hint(physical))
+        .map(
+            rows -> {
+              int size = rows.batch().size();
+              Selection selection =
+                  only != null
+                      ? only.inside(rows.firstRow(), size)
+                      : file.deleted() != null
+                          ? deleted.outside(rows.firstRow(), size)
+                          : Selection.all(size);
+              if (selection.count() == 0) {
+                return null;
+              }
+              List<ColumnData> columns = new ArrayList<>(outputs.size());
+              outputs.forEach(output -> columns.add(output.apply(rows)));
+              return new FileBatch(
+                  rows.file(), rows.firstRow(), new Batch(schema, size, columns, selection));
+            });
   }
 
-  /** The condition on the columns that are read from the file, in their physical names and read types. */
+  /**
+   * The condition on the columns that are read from the file, in their physical names and read
+   * types.
+   */
   private Condition hint(StructType physical) {
-    return plan.condition().rewrite(leaf -> {
-      ColumnPath column = BoundCondition.columnOf(leaf);
-      ColumnPath path = plan.mapping().physicalPath(plan.tested(), column);
-      Optional<StructField> read = plan.partitioning().contains(column) ? Optional.empty() : physical.find(path);
-      return read.map(field -> BoundCondition.move(leaf, path, field.type())).orElse(Condition.TRUE);
-    });
+    return plan.condition()
+        .rewrite(
+            leaf -> {
+              ColumnPath column = BoundCondition.columnOf(leaf);
+              ColumnPath path = plan.mapping().physicalPath(plan.tested(), column);
+              Optional<StructField> read =
+                  plan.partitioning().contains(column) ? Optional.empty() : physical.find(path);
+              return read.map(field -> BoundCondition.move(leaf, path, field.type()))
+                  .orElse(Condition.TRUE);
+            });
   }
 
   private Function<FileBatch, ColumnData> fromFile(StructField physical) {
@@ -117,7 +144,9 @@ final class FileReader {
             case MIXED -> changeTypes(fromFile(column.field()));
           };
       case COMMIT_VERSION -> new Constant(type, change == null ? plan.version() : change.version());
-      case COMMIT_TIMESTAMP -> new Constant(type, Instant.ofEpochMilli(change == null ? plan.timestamp() : change.timestamp()));
+      case COMMIT_TIMESTAMP ->
+          new Constant(
+              type, Instant.ofEpochMilli(change == null ? plan.timestamp() : change.timestamp()));
       case FILE_PATH -> new Constant(type, location.toString());
       case ROW_INDEX -> rows -> positions(rows, 0, null);
       case ROW_ID -> rowIds();
@@ -130,7 +159,10 @@ final class FileReader {
       ColumnData types = read.apply(rows);
       if (Selection.all(rows.batch().size()).filter(types::isNull).count() > 0) {
         throw new DeltaException(
-            ErrorCode.CORRUPT_TABLE, "The change data file " + location + " has a row without a _change_type. Start after this version.");
+            ErrorCode.CORRUPT_TABLE,
+            "The change data file "
+                + location
+                + " has a row without a _change_type. Start after this version.");
       }
       return types;
     };
@@ -146,10 +178,14 @@ final class FileReader {
     return rows -> positions(rows, base, (ColumnData.Longs) kept.apply(rows));
   }
 
-  private static ColumnData positions(FileBatch rows, long base, ColumnData.@Nullable Longs overrides) {
+  private static ColumnData positions(
+      FileBatch rows, long base, ColumnData.@Nullable Longs overrides) {
     long[] values = new long[rows.batch().size()];
     for (int row = 0; row < values.length; row++) {
-      values[row] = overrides == null || overrides.isNull(row) ? base + rows.firstRow() + row : overrides.get(row);
+      values[row] =
+          overrides == null || overrides.isNull(row)
+              ? base + rows.firstRow() + row
+              : overrides.get(row);
     }
     return new HeapLongs(values, null);
   }

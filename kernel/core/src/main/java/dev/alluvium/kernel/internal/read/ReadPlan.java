@@ -28,7 +28,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param timestamp of the version, in milliseconds; 0 unless that metadata column is asked for
  * @param columns those to read, with the types to read them as
- * @param tested the top-level columns that the condition or the partitioning names, as the table has them
+ * @param tested the top-level columns that the condition or the partitioning names, as the table
+ *     has them
  * @param rowIdColumn where files keep row ids; null without row tracking
  */
 public record ReadPlan(
@@ -48,11 +49,17 @@ public record ReadPlan(
     Metadata metadata = state.metadata();
     StructType table = metadata.schema();
     Partitioning partitioning =
-        Partitioning.of(table, metadata.partitionColumns(), ColumnMapping.of(state.protocol(), metadata), request.partitionZone());
+        Partitioning.of(
+            table,
+            metadata.partitionColumns(),
+            ColumnMapping.of(state.protocol(), metadata),
+            request.partitionZone());
     BoundCondition condition = BoundCondition.bind(request.condition(), table);
     Set<String> testedNames = new HashSet<>(partitioning.columns().names());
     condition.columns().forEach(column -> testedNames.add(column.names().get(0)));
-    boolean tracksRows = TableFeatures.supports(state.protocol(), "rowTracking") && TableProperty.ROW_TRACKING.get(metadata);
+    boolean tracksRows =
+        TableFeatures.supports(state.protocol(), TableFeatures.ROW_TRACKING)
+            && TableProperty.ROW_TRACKING.get(metadata);
     return new ReadPlan(
         state.root(),
         metadata.id(),
@@ -60,10 +67,15 @@ public record ReadPlan(
         request.metadataColumns().contains(MetadataColumn.COMMIT_TIMESTAMP) ? state.timestamp() : 0,
         request.columns().map(wanted -> ColumnResolver.resolve(wanted, table)).orElse(table),
         request.metadataColumns(),
-        new StructType(table.fields().stream().filter(field -> testedNames.contains(field.name())).toList()),
+        new StructType(
+            table.fields().stream().filter(field -> testedNames.contains(field.name())).toList()),
         partitioning,
         new BoundCondition(condition.tree(), false),
-        tracksRows ? metadata.properties().getOrDefault("delta.rowTracking.materializedRowIdColumnName", "_row-id") : null);
+        tracksRows
+            ? metadata
+                .properties()
+                .getOrDefault("delta.rowTracking.materializedRowIdColumnName", "_row-id")
+            : null);
   }
 
   public ColumnMapping mapping() {
@@ -76,7 +88,10 @@ public record ReadPlan(
 
   @Override
   public StructType schema() {
-    return new StructType(Stream.concat(columns.fields().stream(), metadataColumns.stream().map(MetadataColumn::field)).toList());
+    return new StructType(
+        Stream.concat(
+                columns.fields().stream(), metadataColumns.stream().map(MetadataColumn::field))
+            .toList());
   }
 
   @Override

@@ -37,7 +37,8 @@ final class ReadPlanCodec {
         .number(TABLE_VERSION, plan.version())
         .number(TIMESTAMP, plan.timestamp())
         .string(COLUMNS, plan.columns().toJson())
-        .strings(METADATA_COLUMN, plan.metadataColumns().stream().map(MetadataColumn::name).toList())
+        .strings(
+            METADATA_COLUMN, plan.metadataColumns().stream().map(MetadataColumn::name).toList())
         .string(TESTED, plan.tested().toJson())
         .strings(PARTITION_COLUMN, plan.partitioning().columns().names())
         .string(MAPPING, plan.mapping().name())
@@ -58,7 +59,11 @@ final class ReadPlanCodec {
         StructType.fromJson(in.string(COLUMNS)),
         in.constants(METADATA_COLUMN, MetadataColumn.class),
         tested,
-        Partitioning.of(tested, in.strings(PARTITION_COLUMN), in.constant(MAPPING, ColumnMapping.class), ZoneId.of(in.string(ZONE))),
+        Partitioning.of(
+            tested,
+            in.strings(PARTITION_COLUMN),
+            in.constant(MAPPING, ColumnMapping.class),
+            ZoneId.of(in.string(ZONE))),
         new BoundCondition(ConditionCodec.fromBytes(in.bytes(CONDITION), tested), false),
         in.stringOrNull(ROW_ID_COLUMN));
   }

@@ -9,6 +9,7 @@ import dev.alluvium.kernel.internal.actions.ActionKind;
 import dev.alluvium.kernel.internal.actions.ActionShapes;
 import dev.alluvium.kernel.internal.actions.DeletionVector;
 import dev.alluvium.kernel.internal.actions.NamedColumn;
+import dev.alluvium.kernel.internal.deletion.DeletionVectors;
 import dev.alluvium.kernel.internal.log.TableState;
 import dev.alluvium.kernel.internal.replay.FileReplay;
 import dev.alluvium.kernel.internal.skipping.BoundCondition;
@@ -28,12 +29,17 @@ import java.util.OptionalLong;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
-/** The scan of one version. Files are reconciled first and filtered after, so no remove is ever skipped. */
+/**
+ * The scan of one version. Files are reconciled first and filtered after, so no remove is ever
+ * skipped.
+ */
 public final class SnapshotScan implements Scan {
   /** What a scan file is made of. */
-  public static final StructField SLIM_ADD = ActionShapes.without(ActionShapes.ADD, "dataChange", "stats", "tags", "clusteringProvider");
+  public static final StructField SLIM_ADD =
+      ActionShapes.without(ActionShapes.ADD, "dataChange", "stats", "tags", "clusteringProvider");
 
-  private static final StructField ADD_WITH_STATS = ActionShapes.with(SLIM_ADD, StructField.of("stats", Primitive.STRING));
+  private static final StructField ADD_WITH_STATS =
+      ActionShapes.with(SLIM_ADD, StructField.of("stats", Primitive.STRING));
 
   private final TableState state;
   private final TableContext context;
@@ -56,7 +62,11 @@ public final class SnapshotScan implements Scan {
 
   @Override
   public Cursor<ScanFile> files() {
-    return context.stream(() -> ActionKind.ADD.in(matchingAdds(filter.statsShape())).map(add -> DataFile.of(add, null)));
+    return context.stream(
+        () ->
+            ActionKind.ADD
+                .in(matchingAdds(filter.statsShape()))
+                .map(add -> DataFile.of(add, null)));
   }
 
   @Override
@@ -76,7 +86,11 @@ public final class SnapshotScan implements Scan {
     try (Cursor<Batch> batches = matchingAdds(Optional.of(shape))) {
       for (Batch batch = batches.next(); batch != null; batch = batches.next()) {
         NamedColumn add = NamedColumn.of(batch).field("add");
-        NamedColumn stats = new NamedColumn("stats", shape, FileStatistics.read(state.engine(), add, batch.size(), batch.selection(), shape));
+        NamedColumn stats =
+            new NamedColumn(
+                "stats",
+                shape,
+                FileStatistics.read(state.engine(), add, batch.size(), batch.selection(), shape));
         NamedColumn counts = stats.field("numRecords");
         NamedColumn sizes = add.field("size");
         IntFunction<@Nullable DeletionVector> vectors = DeletionVector.decoder(add);
@@ -87,7 +101,7 @@ public final class SnapshotScan implements Scan {
           files++;
           bytes += sizes.number(row);
           rows += count - (vector == null ? 0 : vector.cardinality());
-          rowsKnown &= count >= 0;
+          rowsKnown &= count >= 0 && fitsFile(vector, count);
         }
       }
     } catch (DeltaException e) {
@@ -101,14 +115,33 @@ public final class SnapshotScan implements Scan {
     return files().flatMap(file -> plan.read(state.engine(), file, 0)).map(FileBatch::batch);
   }
 
-  private Cursor<Batch> matchingAdds(Optional<StructType> stats) {
-    StructField add = stats.isEmpty() ? SLIM_ADD : ADD_WITH_STATS;
-    StructField checkpointAdd = stats.map(shape -> FileStatistics.withParsed(add, shape)).orElse(add);
-    return new FileReplay(state).liveAdds(add, checkpointAdd)
-        .map(batch -> batch.withSelection(filter.keep(NamedColumn.of(batch).field("add"), batch.size(), batch.selection())));
+  /**
+   * A vector that names rows beyond its file deletes fewer than it counts. An inline one is free to
+   * check.
+   */
+  private boolean fitsFile(@Nullable DeletionVector vector, long rowCount) {
+    return vector == null
+        || DeletionVectors.locate(state.root(), vector) != null
+        || DeletionVectors.read(state.engine(), state.root(), vector).last() < rowCount;
   }
 
-  /** A part that tests only partition columns, exactly, holds for every row of every file that was kept. */
+  private Cursor<Batch> matchingAdds(Optional<StructType> stats) {
+    StructField add = stats.isEmpty() ? SLIM_ADD : ADD_WITH_STATS;
+    StructField checkpointAdd =
+        stats.map(shape -> FileStatistics.withParsed(add, shape)).orElse(add);
+    return new FileReplay(state)
+        .liveAdds(add, checkpointAdd)
+        .map(
+            batch ->
+                batch.withSelection(
+                    filter.keep(
+                        NamedColumn.of(batch).field("add"), batch.size(), batch.selection())));
+  }
+
+  /**
+   * A part that tests only partition columns, exactly, holds for every row of every file that was
+   * kept.
+   */
   private void addResidual(Condition condition, List<Condition> left) {
     if (condition instanceof Condition.All all) {
       all.parts().forEach(part -> addResidual(part, left));

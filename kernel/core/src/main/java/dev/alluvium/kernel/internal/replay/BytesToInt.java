@@ -1,18 +1,19 @@
 package dev.alluvium.kernel.internal.replay;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 
 /**
- * A map from byte strings to ints other than 0. It has no object for each entry and allocates nothing
- * to look one up, since every row of a checkpoint probes it.
+ * A map from byte strings to ints other than 0. It has no object for each entry and allocates
+ * nothing to look one up, since every row of a checkpoint probes it.
  */
 final class BytesToInt {
-  private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
   private static final long MIX = 0x9E3779B97F4A7C15L;
   private static final int FIRST_PAGE_BYTES = 1 << 12;
   private static final int MAX_PAGE_BYTES = 1 << 18;
@@ -64,7 +65,13 @@ final class BytesToInt {
       }
       int from = slots[slot + START];
       if (slots[slot + HASH] == hash
-          && Arrays.equals(pages.get(slots[slot + PAGE]), from, from + slots[slot + LENGTH], key, start, start + length)) {
+          && Arrays.equals(
+              pages.get(slots[slot + PAGE]),
+              from,
+              from + slots[slot + LENGTH],
+              key,
+              start,
+              start + length)) {
         return slot;
       }
     }
@@ -72,7 +79,10 @@ final class BytesToInt {
 
   private void store(int slot, byte[] key, int start, int length) {
     if (length >= page.length - pageUsed) {
-      page = new byte[Math.max(length, Math.min(MAX_PAGE_BYTES, Math.max(FIRST_PAGE_BYTES, 2 * page.length)))];
+      page =
+          new byte
+              [Math.max(
+                  length, Math.min(MAX_PAGE_BYTES, Math.max(FIRST_PAGE_BYTES, 2 * page.length)))];
       pages.add(page);
       pageUsed = 0;
     }

@@ -1,6 +1,7 @@
 package dev.alluvium.kernel.internal.replay;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.alluvium.kernel.data.ColumnData;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.internal.actions.DeletionVector;
@@ -10,8 +11,9 @@ import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The identity of the file in one row of a column of adds or removes, as bytes. One path has several
- * spellings, so those with escapes or a scheme are normalised; all others are used where they lie.
+ * The identity of the file in one row of a column of adds or removes, as bytes. One path has
+ * several spellings, so those with escapes or a scheme are normalised; all others are used where
+ * they lie.
  */
 final class FileKey {
   private final Location root;
@@ -42,12 +44,20 @@ final class FileKey {
     return this;
   }
 
-  /** Turns the key of the row's data file into that of its logical file. Without a vector they are equal. */
+  /**
+   * Turns the key of the row's data file into that of its logical file. Without a vector they are
+   * equal.
+   */
   FileKey andVectorOf(int row) {
     DeletionVector vector = deletionVector.apply(row);
     if (vector != null) {
       byte[] id = vector.uniqueId().getBytes(UTF_8);
-      set(ByteBuffer.allocate(length + 1 + id.length).put(buffer, start, length).put((byte) 0).put(id).array());
+      set(
+          ByteBuffer.allocate(length + 1 + id.length)
+              .put(buffer, start, length)
+              .put((byte) 0)
+              .put(id)
+              .array());
     }
     return this;
   }

@@ -10,6 +10,7 @@ import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.internal.actions.ActionKind;
 import dev.alluvium.kernel.internal.actions.ActionShapes;
 import dev.alluvium.kernel.internal.actions.AddFile;
+import dev.alluvium.kernel.internal.actions.Cursors;
 import dev.alluvium.kernel.internal.actions.NamedColumn;
 import dev.alluvium.kernel.internal.log.Checkpoint;
 import dev.alluvium.kernel.internal.log.LogFile;
@@ -19,22 +20,27 @@ import dev.alluvium.kernel.internal.log.VersionChecksum;
 import dev.alluvium.kernel.types.StructField;
 import dev.alluvium.kernel.types.StructType;
 import java.util.List;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The protocol's "Action Reconciliation" for files. Commits are read newest first and their keys are
- * remembered; rows of the checkpoint only probe those keys. So memory follows the commits since the
- * checkpoint, not the table. One instance serves one pass, on one thread.
+ * The protocol's "Action Reconciliation" for files. Commits are read newest first and their keys
+ * are remembered; rows of the checkpoint only probe those keys. So memory follows the commits since
+ * the checkpoint, not the table. One instance serves one pass, on one thread.
  */
 public final class FileReplay {
-  private static final StructField REMOVE_KEY = ActionShapes.only(ActionShapes.REMOVE, "path", "deletionVector");
+  private static final StructField REMOVE_KEY =
+      ActionShapes.only(ActionShapes.REMOVE, "path", "deletionVector");
 
   /** On the key of a data file: a newer add of that path was seen. */
   private static final int PATH_ADDED = 1;
+
   /** On the key of a logical file: it is live, or its tombstone was given already. */
   private static final int SETTLED = 2;
-  /** Above the flags: the number, from 1 for the newest, of the first JSON file that removed the key. */
+
+  /**
+   * Above the flags: the number, from 1 for the newest, of the first JSON file that removed the
+   * key.
+   */
   private static final int FLAG_BITS = 2;
 
   private final TableState state;
@@ -63,27 +69,45 @@ public final class FileReplay {
    */
   public Cursor<Batch> liveAdds(StructField add, StructField checkpointAdd) {
     Checkpoint checkpoint = state.segment().checkpoint();
-    return inTurn(
-        () -> commits(StructType.of(add, REMOVE_KEY)).map(this::reconcileCommit).map(this::count),
-        () -> checkpoint == null
-            ? Cursor.of(List.of())
-            : checkpoint.fileActions(state.engine(), add, checkpointAdd).map(this::reconcileCheckpoint).map(this::count),
-        () -> {
-          verifyChecksum();
-          return Cursor.of(List.of());
-        });
+    return Cursors.inTurn(
+        List.of(
+            () ->
+                commits(StructType.of(add, REMOVE_KEY)).map(this::reconcileCommit).map(this::count),
+            () ->
+                checkpoint == null
+                    ? Cursor.of(List.of())
+                    : checkpoint
+                        .fileActions(state.engine(), add, checkpointAdd)
+                        .map(this::reconcileCheckpoint)
+                        .map(this::count),
+            () -> {
+              verifyChecksum();
+              return Cursor.of(List.of());
+            }));
   }
 
-  /** Batches whose selected rows are the tombstones, expired or not. Read {@link #liveAdds} to its end first. */
+  /**
+   * Batches whose selected rows are the tombstones, expired or not. Read {@link #liveAdds} to its
+   * end first.
+   */
   public Cursor<Batch> tombstones() {
     StructField remove = ActionShapes.REMOVE;
     Checkpoint checkpoint = state.segment().checkpoint();
-    return inTurn(
-        () -> commits(StructType.of(remove)).map(rows -> unsettledRemoves(rows.batch(), true)),
-        () -> checkpoint == null
-            ? Cursor.of(List.of())
-            : checkpoint.fileActions(state.engine(), remove, remove).map(batch -> unsettledRemoves(batch, false)),
-        () -> Cursor.of(List.of()));
+    return Cursors.inTurn(
+        List.of(
+            () -> commits(StructType.of(remove)).map(rows -> unsettledRemoves(rows.batch(), true)),
+            () ->
+                checkpoint == null
+                    ? Cursor.of(List.of())
+                    : checkpoint
+                        .fileActions(state.engine(), remove, remove)
+                        .map(batch -> unsettledRemoves(batch, false))));
+  }
+
+  /** Replays to the end, for {@link #fileCount} and {@link #byteCount}. */
+  public void countAll() {
+    StructField add = ActionShapes.only(ActionShapes.ADD, "path", "size", "deletionVector");
+    liveAdds(add, add).forEach(batch -> {});
   }
 
   /** The number of live adds given so far. */
@@ -112,15 +136,19 @@ public final class FileReplay {
     NamedColumn removes = NamedColumn.of(batch).field("remove");
     FileKey addKey = new FileKey(state.root(), adds);
     FileKey removeKey = new FileKey(state.root(), removes);
-    return batch.withSelection(batch.selection().filter(row -> {
-      if (!removes.isNull(row)) {
-        int known = removeKey.pathOf(row).andVectorOf(row).getIn(seen);
-        if (known >>> FLAG_BITS == 0) {
-          removeKey.putIn(seen, known | fileNumber << FLAG_BITS);
-        }
-      }
-      return !adds.isNull(row) && admit(addKey, row);
-    }));
+    return batch.withSelection(
+        batch
+            .selection()
+            .filter(
+                row -> {
+                  if (!removes.isNull(row)) {
+                    int known = removeKey.pathOf(row).andVectorOf(row).getIn(seen);
+                    if (known >>> FLAG_BITS == 0) {
+                      removeKey.putIn(seen, known | fileNumber << FLAG_BITS);
+                    }
+                  }
+                  return !adds.isNull(row) && admit(addKey, row);
+                }));
   }
 
   private boolean admit(FileKey key, int row) {
@@ -141,25 +169,34 @@ public final class FileReplay {
   private Batch reconcileCheckpoint(Batch batch) {
     NamedColumn adds = NamedColumn.of(batch).field("add");
     FileKey key = new FileKey(state.root(), adds);
-    return batch.withSelection(batch.selection().filter(row ->
-        !adds.isNull(row)
-            && (seen.isEmpty()
-                || ((key.pathOf(row).getIn(seen) & PATH_ADDED) == 0 && key.andVectorOf(row).getIn(seen) >>> FLAG_BITS == 0))));
+    return batch.withSelection(
+        batch
+            .selection()
+            .filter(
+                row ->
+                    !adds.isNull(row)
+                        && (seen.isEmpty()
+                            || ((key.pathOf(row).getIn(seen) & PATH_ADDED) == 0
+                                && key.andVectorOf(row).getIn(seen) >>> FLAG_BITS == 0))));
   }
 
   private @Nullable Batch unsettledRemoves(Batch batch, boolean remember) {
     NamedColumn removes = NamedColumn.of(batch).field("remove");
     FileKey key = new FileKey(state.root(), removes);
-    Selection rows = batch.selection().filter(row -> {
-      if (removes.isNull(row)) {
-        return false;
-      }
-      int known = key.pathOf(row).andVectorOf(row).getIn(seen);
-      if (remember) {
-        key.putIn(seen, known | SETTLED);
-      }
-      return (known & SETTLED) == 0;
-    });
+    Selection rows =
+        batch
+            .selection()
+            .filter(
+                row -> {
+                  if (removes.isNull(row)) {
+                    return false;
+                  }
+                  int known = key.pathOf(row).andVectorOf(row).getIn(seen);
+                  if (remember) {
+                    key.putIn(seen, known | SETTLED);
+                  }
+                  return (known & SETTLED) == 0;
+                });
     return rows.count() == 0 ? null : batch.withSelection(rows);
   }
 
@@ -175,17 +212,24 @@ public final class FileReplay {
 
   /** Catches what no parser can: a commit cut at a line's end, or a checkpoint that lost rows. */
   private void verifyChecksum() {
+    if (state.version() == 0 && liveFiles == 0) {
+      // A table that was only just created is empty, whatever a checksum copied beside it claims.
+      return;
+    }
     LogFile file = state.segment().checksum();
-    VersionChecksum checksum = file != null && file.version() == state.version() ? state.checksum() : null;
+    VersionChecksum checksum =
+        file != null && file.version() == state.version() ? state.checksum() : null;
     if (checksum != null && (checksum.files() != liveFiles || checksum.bytes() != liveBytes)) {
       throw new DeltaException(
           ErrorCode.CORRUPT_TABLE,
           "The log of version %s adds up to %s files of %s bytes, but its checksum %s says %s files of %s bytes. A log file was changed or damaged: bring it back, or delete the checksum if the change was meant."
-              .formatted(state.version(), liveFiles, liveBytes, LogFiles.checksum(state.root(), state.version()), checksum.files(), checksum.bytes()));
+              .formatted(
+                  state.version(),
+                  liveFiles,
+                  liveBytes,
+                  LogFiles.checksum(state.root(), state.version()),
+                  checksum.files(),
+                  checksum.bytes()));
     }
-  }
-
-  private static Cursor<Batch> inTurn(Supplier<Cursor<Batch>> first, Supplier<Cursor<Batch>> second, Supplier<Cursor<Batch>> third) {
-    return Cursor.<Supplier<Cursor<Batch>>>of(List.of(first, second, third)).flatMap(Supplier::get);
   }
 }

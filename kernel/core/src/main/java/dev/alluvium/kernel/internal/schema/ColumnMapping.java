@@ -42,7 +42,12 @@ public enum ColumnMapping {
     } catch (IllegalArgumentException e) {
       throw new DeltaException(
           ErrorCode.UNSUPPORTED_FEATURE,
-          "The column mapping mode '" + mode + "' is unknown. " + MODE_PROPERTY + " must be none, name or id.", e);
+          "The column mapping mode '"
+              + mode
+              + "' is unknown. "
+              + MODE_PROPERTY
+              + " must be none, name or id.",
+          e);
     }
   }
 
@@ -69,12 +74,16 @@ public enum ColumnMapping {
     return new ColumnPath(names);
   }
 
-  /** The schema to write files with: physical names, field ids in both modes, and nullability kept. */
+  /**
+   * The schema to write files with: physical names, field ids in both modes, and nullability kept.
+   */
   public StructType toPhysical(StructType logical) {
     return struct(logical, this != NONE);
   }
 
-  /** The schema to read files with: as {@link #toPhysical}, with field ids only where they decide. */
+  /**
+   * The schema to read files with: as {@link #toPhysical}, with field ids only where they decide.
+   */
   public StructType toPhysicalForReading(StructType logical) {
     return struct(logical, this == ID);
   }
@@ -85,7 +94,8 @@ public enum ColumnMapping {
 
   private StructField field(StructField logical, boolean withIds) {
     StructField physical =
-        new StructField(physicalName(logical), type(logical.type(), withIds), logical.nullable(), Map.of());
+        new StructField(
+            physicalName(logical), type(logical.type(), withIds), logical.nullable(), Map.of());
     if (!withIds) {
       return physical;
     }
@@ -95,8 +105,12 @@ public enum ColumnMapping {
       throw unmapped(logical, COLUMN_ID);
     }
     Object nestedIds =
-        logical.metadata().getOrDefault(NESTED_IDS, logical.metadata().get(FieldHints.PARQUET_NESTED_IDS));
-    return nestedIds == null ? physical : physical.withMetadata(FieldHints.PARQUET_NESTED_IDS, nestedIds);
+        logical
+            .metadata()
+            .getOrDefault(NESTED_IDS, logical.metadata().get(FieldHints.PARQUET_NESTED_IDS));
+    return nestedIds == null
+        ? physical
+        : physical.withMetadata(FieldHints.PARQUET_NESTED_IDS, nestedIds);
   }
 
   private DeltaType type(DeltaType logical, boolean withIds) {
@@ -107,7 +121,8 @@ public enum ColumnMapping {
       return new ArrayType(type(array.element(), withIds), array.containsNull());
     }
     if (logical instanceof MapType map) {
-      return new MapType(type(map.key(), withIds), type(map.value(), withIds), map.valueContainsNull());
+      return new MapType(
+          type(map.key(), withIds), type(map.value(), withIds), map.valueContainsNull());
     }
     return logical;
   }
@@ -115,6 +130,10 @@ public enum ColumnMapping {
   private static DeltaException unmapped(StructField field, String key) {
     return new DeltaException(
         ErrorCode.CORRUPT_TABLE,
-        "Column mapping is on, but column '" + field.name() + "' has no " + key + ". Repair the table's schema.");
+        "Column mapping is on, but column '"
+            + field.name()
+            + "' has no "
+            + key
+            + ". Repair the table's schema.");
   }
 }

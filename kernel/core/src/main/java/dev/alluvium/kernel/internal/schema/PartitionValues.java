@@ -1,6 +1,7 @@
 package dev.alluvium.kernel.internal.schema;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.alluvium.kernel.data.Values;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
@@ -10,6 +11,7 @@ import dev.alluvium.kernel.types.Primitive;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -18,15 +20,14 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
+import java.time.format.SignStyle;
 import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.time.temporal.TemporalAccessor;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import java.nio.charset.CharacterCodingException;
-import java.time.format.ResolverStyle;
-import java.time.format.SignStyle;
 
 /** The protocol's "Partition Value Serialization", to and from {@link Values}. */
 public final class PartitionValues {
@@ -41,7 +42,8 @@ public final class PartitionValues {
           .toFormatter(Locale.ROOT)
           .withResolverStyle(ResolverStyle.STRICT);
   private static final DateTimeFormatter INSTANT =
-      DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSSSS'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
+      DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSSSS'Z'", Locale.ROOT)
+          .withZone(ZoneOffset.UTC);
   private static final DateTimeFormatter WALL_CLOCK =
       DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS", Locale.ROOT);
   private static final int MAX_EXPONENT = 1000;
@@ -87,11 +89,18 @@ public final class PartitionValues {
       return null;
     }
     try {
-      return type instanceof DecimalType decimal ? decimal(decimal, text.strip()) : primitive(type, text.strip(), zone);
+      return type instanceof DecimalType decimal
+          ? decimal(decimal, text.strip())
+          : primitive(type, text.strip(), zone);
     } catch (IllegalArgumentException | DateTimeException | ArithmeticException e) {
       throw new DeltaException(
           ErrorCode.CORRUPT_TABLE,
-          "The partition value '" + text + "' is not a valid " + type + ". Rewrite the files that have it.", e);
+          "The partition value '"
+              + text
+              + "' is not a valid "
+              + type
+              + ". Rewrite the files that have it.",
+          e);
     }
   }
 
@@ -102,7 +111,8 @@ public final class PartitionValues {
     }
     String text;
     if (value instanceof BigDecimal decimal) {
-      text = decimal.setScale(((DecimalType) type).scale(), RoundingMode.UNNECESSARY).toPlainString();
+      text =
+          decimal.setScale(((DecimalType) type).scale(), RoundingMode.UNNECESSARY).toPlainString();
     } else if (value instanceof Instant instant) {
       text = INSTANT.format(instant);
     } else if (value instanceof LocalDateTime time) {
@@ -128,11 +138,15 @@ public final class PartitionValues {
       case FLOAT -> Float.valueOf(javaFloatText(text));
       case DOUBLE -> Double.valueOf(javaFloatText(text));
       case DATE -> LocalDate.from(LENIENT_TIME.parse(text));
-      case TIMESTAMP_NTZ -> LocalDateTime.from(LENIENT_TIME.parse(text)).truncatedTo(ChronoUnit.MICROS);
+      case TIMESTAMP_NTZ ->
+          LocalDateTime.from(LENIENT_TIME.parse(text)).truncatedTo(ChronoUnit.MICROS);
       case TIMESTAMP -> {
         TemporalAccessor parsed = LENIENT_TIME.parse(text);
         ZoneId named = parsed.query(java.time.temporal.TemporalQueries.zone());
-        yield LocalDateTime.from(parsed).atZone(named == null ? zone : named).toInstant().truncatedTo(ChronoUnit.MICROS);
+        yield LocalDateTime.from(parsed)
+            .atZone(named == null ? zone : named)
+            .toInstant()
+            .truncatedTo(ChronoUnit.MICROS);
       }
       default -> throw unsupported(type);
     };
@@ -174,12 +188,14 @@ public final class PartitionValues {
     } catch (CharacterCodingException e) {
       throw new DeltaException(
           ErrorCode.CONSTRAINT_VIOLATED,
-          "A binary partition value is not valid UTF-8, so the log cannot hold it. Partition by its hex form instead.", e);
+          "A binary partition value is not valid UTF-8, so the log cannot hold it. Partition by its hex form instead.",
+          e);
     }
   }
 
   private static DeltaException unsupported(DeltaType type) {
     return new DeltaException(
-        ErrorCode.UNSUPPORTED_FEATURE, "Partition columns of type " + type + " are not supported. Partition by another column.");
+        ErrorCode.UNSUPPORTED_FEATURE,
+        "Partition columns of type " + type + " are not supported. Partition by another column.");
   }
 }

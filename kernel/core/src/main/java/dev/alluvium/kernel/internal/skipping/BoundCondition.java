@@ -3,6 +3,13 @@ package dev.alluvium.kernel.internal.skipping;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.expressions.Condition;
+import dev.alluvium.kernel.expressions.Condition.All;
+import dev.alluvium.kernel.expressions.Condition.Any;
+import dev.alluvium.kernel.expressions.Condition.Compare;
+import dev.alluvium.kernel.expressions.Condition.In;
+import dev.alluvium.kernel.expressions.Condition.IsNull;
+import dev.alluvium.kernel.expressions.Condition.Not;
+import dev.alluvium.kernel.expressions.Condition.StartsWith;
 import dev.alluvium.kernel.expressions.Expr;
 import dev.alluvium.kernel.types.ColumnPath;
 import dev.alluvium.kernel.types.DecimalType;
@@ -17,18 +24,11 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
-import dev.alluvium.kernel.expressions.Condition.All;
-import dev.alluvium.kernel.expressions.Condition.Any;
-import dev.alluvium.kernel.expressions.Condition.Compare;
-import dev.alluvium.kernel.expressions.Condition.In;
-import dev.alluvium.kernel.expressions.Condition.IsNull;
-import dev.alluvium.kernel.expressions.Condition.Not;
-import dev.alluvium.kernel.expressions.Condition.StartsWith;
 
 /**
  * A condition in the form that skipping works on: a tree of ANDs and ORs over tests of one column
- * against literals of its type. Negations are pushed into the tests, so whatever cannot be expressed is
- * simply true.
+ * against literals of its type. Negations are pushed into the tests, so whatever cannot be
+ * expressed is simply true.
  *
  * @param tree leaves are {@code Compare(column, literal)}, {@code In}, {@code IsNull} and {@code
  *     StartsWith}, the last three possibly under one {@code Not}
@@ -45,10 +45,11 @@ public record BoundCondition(Condition tree, boolean exact) {
   /** The columns that the tree tests. */
   public Set<ColumnPath> columns() {
     Set<ColumnPath> columns = new LinkedHashSet<>();
-    rewrite(leaf -> {
-      columns.add(columnOf(leaf));
-      return leaf;
-    });
+    rewrite(
+        leaf -> {
+          columns.add(columnOf(leaf));
+          return leaf;
+        });
     return columns;
   }
 
@@ -109,8 +110,11 @@ public record BoundCondition(Condition tree, boolean exact) {
           join((node instanceof All) != negated, bound.stream().map(BoundCondition::tree).toList()),
           bound.stream().allMatch(BoundCondition::exact));
     }
-    if (node instanceof Compare compare && compare.left() instanceof Expr.Literal && compare.right() instanceof Expr.Ref) {
-      return bind(new Compare(compare.op().mirrored(), compare.right(), compare.left()), negated, schema);
+    if (node instanceof Compare compare
+        && compare.left() instanceof Expr.Literal
+        && compare.right() instanceof Expr.Ref) {
+      return bind(
+          new Compare(compare.op().mirrored(), compare.right(), compare.left()), negated, schema);
     }
     if (!(subjectOf(node) instanceof Expr.Ref ref)) {
       return UNKNOWN;
@@ -122,7 +126,11 @@ public record BoundCondition(Condition tree, boolean exact) {
       if (field == null) {
         throw new DeltaException(
             ErrorCode.SCHEMA_MISMATCH,
-            "The condition names the column '" + ref + "', which the table does not have. Use one of " + schema.names() + ".");
+            "The condition names the column '"
+                + ref
+                + "', which the table does not have. Use one of "
+                + schema.names()
+                + ".");
       }
       names.add(field.name());
       type = field.type();
@@ -130,7 +138,8 @@ public record BoundCondition(Condition tree, boolean exact) {
     return test(node, negated, new ColumnPath(names), type);
   }
 
-  private static BoundCondition test(Condition leaf, boolean negated, ColumnPath column, DeltaType type) {
+  private static BoundCondition test(
+      Condition leaf, boolean negated, ColumnPath column, DeltaType type) {
     Expr.Ref ref = new Expr.Ref(column);
     Condition test;
     if (leaf instanceof IsNull) {
@@ -145,7 +154,8 @@ public record BoundCondition(Condition tree, boolean exact) {
         return UNKNOWN;
       }
       Condition.Op op = negated ? compare.op().negated() : compare.op();
-      return new BoundCondition(converted.value() == null ? Condition.FALSE : new Compare(op, ref, converted), true);
+      return new BoundCondition(
+          converted.value() == null ? Condition.FALSE : new Compare(op, ref, converted), true);
     } else if (leaf instanceof In in) {
       List<Expr.Literal> choices = new ArrayList<>();
       for (Expr.Literal choice : in.choices()) {
@@ -170,7 +180,8 @@ public record BoundCondition(Condition tree, boolean exact) {
   }
 
   private static boolean isOrdered(DeltaType type) {
-    return type instanceof DecimalType || (type instanceof Primitive && type != Primitive.VARIANT && type != Primitive.VOID);
+    return type instanceof DecimalType
+        || (type instanceof Primitive && type != Primitive.VARIANT && type != Primitive.VOID);
   }
 
   private static @Nullable Expr subjectOfOrNull(Condition leaf) {
@@ -183,10 +194,13 @@ public record BoundCondition(Condition tree, boolean exact) {
     if (leaf instanceof In in) {
       return in.value();
     }
-    return leaf instanceof IsNull isNull ? isNull.value() : leaf instanceof StartsWith starts ? starts.value() : null;
+    return leaf instanceof IsNull isNull
+        ? isNull.value()
+        : leaf instanceof StartsWith starts ? starts.value() : null;
   }
 
   private static Expr subjectOf(Condition leaf) {
-    return Objects.requireNonNullElse(subjectOfOrNull(leaf), new Expr.Literal(Primitive.VOID, null));
+    return Objects.requireNonNullElse(
+        subjectOfOrNull(leaf), new Expr.Literal(Primitive.VOID, null));
   }
 }

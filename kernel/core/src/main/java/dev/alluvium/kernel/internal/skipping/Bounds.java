@@ -1,6 +1,8 @@
 package dev.alluvium.kernel.internal.skipping;
 
 import dev.alluvium.kernel.expressions.Condition;
+import dev.alluvium.kernel.expressions.Condition.Compare;
+import dev.alluvium.kernel.expressions.Condition.Op;
 import dev.alluvium.kernel.expressions.Expr;
 import dev.alluvium.kernel.types.DeltaType;
 import java.math.BigDecimal;
@@ -13,19 +15,22 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import dev.alluvium.kernel.expressions.Condition.Compare;
-import dev.alluvium.kernel.expressions.Condition.Op;
 
 /**
- * What one column's minimum and maximum say about its values. Writers cut, round and misorder bounds in
- * known ways, and each is allowed for here. A missing bound allows everything.
+ * What one column's minimum and maximum say about its values. Writers cut, round and misorder
+ * bounds in known ways, and each is allowed for here. A missing bound allows everything.
  */
 final class Bounds {
-  /** Writers cut strings to 32 characters, and some damage the last one or append one of their own. */
+  /**
+   * Writers cut strings to 32 characters, and some damage the last one or append one of their own.
+   */
   private static final int TRUSTED_PREFIX = 31;
+
   private static final int DIGITS_OF_A_DOUBLE = 15;
+
   /** Until 1972 some zones had offsets with seconds, which the text of a statistic drops. */
   private static final Instant WHOLE_MINUTE_OFFSETS = Instant.parse("1972-02-01T00:00:00Z");
+
   /** Before this, old writers and new readers disagree on calendars and zones. */
   private static final Instant STANDARD_TIME = Instant.parse("1900-01-02T00:00:00Z");
 
@@ -45,27 +50,40 @@ final class Bounds {
       return mayBeBelowOrStartWith(orderedPrefix(text));
     }
     Object slack = shifted(value, 1);
-    Condition test = slack == null ? Condition.TRUE : compare(min, orEqual || !slack.equals(value) ? Op.LE : Op.LT, slack);
+    Condition test =
+        slack == null
+            ? Condition.TRUE
+            : compare(min, orEqual || !slack.equals(value) ? Op.LE : Op.LT, slack);
     if (value instanceof Float || value instanceof Double) {
       // A minimum of NaN is an accident of the writer's comparisons.
-      return any(new Condition.IsNull(min), test, compare(min, Op.EQ, value instanceof Float ? (Object) Float.NaN : (Object) Double.NaN));
+      return any(
+          new Condition.IsNull(min),
+          test,
+          compare(min, Op.EQ, value instanceof Float ? (Object) Float.NaN : (Object) Double.NaN));
     }
     return any(new Condition.IsNull(min), test);
   }
 
-  /** Whether the column may hold a value, other than NaN, above this one or equal to it if allowed. */
+  /**
+   * Whether the column may hold a value, other than NaN, above this one or equal to it if allowed.
+   */
   Condition mayBeAbove(Object value, boolean orEqual) {
     if (value instanceof String text) {
       // The maximum may be a mere prefix of the greatest value.
       String trusted = orderedPrefix(text.substring(0, Math.min(text.length(), TRUSTED_PREFIX)));
       List<Expr.Literal> prefixes =
-          IntStream.rangeClosed(0, trusted.length()).mapToObj(end -> new Expr.Literal(type, trusted.substring(0, end))).toList();
-      return any(new Condition.IsNull(max), compare(max, Op.GT, trusted), new Condition.In(max, prefixes));
+          IntStream.rangeClosed(0, trusted.length())
+              .mapToObj(end -> new Expr.Literal(type, trusted.substring(0, end)))
+              .toList();
+      return any(
+          new Condition.IsNull(max), compare(max, Op.GT, trusted), new Condition.In(max, prefixes));
     }
     Object slack = shifted(value, -1);
     return slack == null
         ? Condition.TRUE
-        : any(new Condition.IsNull(max), compare(max, orEqual || !slack.equals(value) ? Op.GE : Op.GT, slack));
+        : any(
+            new Condition.IsNull(max),
+            compare(max, orEqual || !slack.equals(value) ? Op.GE : Op.GT, slack));
   }
 
   Condition mayEqual(Object value) {
@@ -73,11 +91,15 @@ final class Bounds {
   }
 
   Condition mayStartWith(String prefix) {
-    return BoundCondition.join(true, List.of(mayBeBelowOrStartWith(orderedPrefix(prefix)), mayBeAbove(prefix, true)));
+    return BoundCondition.join(
+        true, List.of(mayBeBelowOrStartWith(orderedPrefix(prefix)), mayBeAbove(prefix, true)));
   }
 
   private Condition mayBeBelowOrStartWith(String prefix) {
-    return any(new Condition.IsNull(min), compare(min, Op.LT, prefix), new Condition.StartsWith(min, prefix));
+    return any(
+        new Condition.IsNull(min),
+        compare(min, Op.LT, prefix),
+        new Condition.StartsWith(min, prefix));
   }
 
   /** The part of a string that sorts the same way by UTF-8 bytes and by Java's UTF-16 units. */
@@ -89,16 +111,23 @@ final class Bounds {
     return text.substring(0, end);
   }
 
-  /** The value moved up or down by the most that a bound can be off; null if that leaves its type. */
+  /**
+   * The value moved up or down by the most that a bound can be off; null if that leaves its type.
+   */
   private @Nullable Object shifted(Object value, int direction) {
     Object moved = value;
     if (value instanceof Instant instant) {
       moved = instant.plus(timeError(instant, direction).multipliedBy(direction));
     } else if (value instanceof LocalDateTime time) {
-      moved = time.plus(timeError(time.toInstant(ZoneOffset.UTC), direction).multipliedBy(direction));
+      moved =
+          time.plus(timeError(time.toInstant(ZoneOffset.UTC), direction).multipliedBy(direction));
     } else if (value instanceof BigDecimal decimal && decimal.precision() > DIGITS_OF_A_DOUBLE) {
       // Some writers pass decimals through a double.
-      BigDecimal error = decimal.abs().movePointLeft(DIGITS_OF_A_DOUBLE).setScale(decimal.scale(), RoundingMode.UP);
+      BigDecimal error =
+          decimal
+              .abs()
+              .movePointLeft(DIGITS_OF_A_DOUBLE)
+              .setScale(decimal.scale(), RoundingMode.UP);
       moved = direction > 0 ? decimal.add(error) : decimal.subtract(error);
     }
     return Literals.convert(new Expr.Literal(type, moved), type) == null ? null : moved;

@@ -2,6 +2,13 @@ package dev.alluvium.kernel.internal.skipping;
 
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.expressions.Condition;
+import dev.alluvium.kernel.expressions.Condition.All;
+import dev.alluvium.kernel.expressions.Condition.Any;
+import dev.alluvium.kernel.expressions.Condition.Compare;
+import dev.alluvium.kernel.expressions.Condition.In;
+import dev.alluvium.kernel.expressions.Condition.IsNull;
+import dev.alluvium.kernel.expressions.Condition.Not;
+import dev.alluvium.kernel.expressions.Condition.StartsWith;
 import dev.alluvium.kernel.expressions.Expr;
 import dev.alluvium.kernel.internal.codec.TagReader;
 import dev.alluvium.kernel.internal.codec.TagWriter;
@@ -15,15 +22,11 @@ import java.time.Duration;
 import java.time.Period;
 import java.util.HexFormat;
 import java.util.List;
-import dev.alluvium.kernel.expressions.Condition.All;
-import dev.alluvium.kernel.expressions.Condition.Any;
-import dev.alluvium.kernel.expressions.Condition.Compare;
-import dev.alluvium.kernel.expressions.Condition.In;
-import dev.alluvium.kernel.expressions.Condition.IsNull;
-import dev.alluvium.kernel.expressions.Condition.Not;
-import dev.alluvium.kernel.expressions.Condition.StartsWith;
 
-/** The serialised form of a {@link BoundCondition}'s tree. Literals take their types from the schema. */
+/**
+ * The serialised form of a {@link BoundCondition}'s tree. Literals take their types from the
+ * schema.
+ */
 public final class ConditionCodec {
   private static final int VERSION = 1;
   private static final int KIND = 1;
@@ -48,7 +51,8 @@ public final class ConditionCodec {
     if (node instanceof Compare compare) {
       out.string(KIND, compare.op().name()).string(LITERAL, text((Expr.Literal) compare.right()));
     } else if (node instanceof In in) {
-      out.string(KIND, "IN").strings(LITERAL, in.choices().stream().map(ConditionCodec::text).toList());
+      out.string(KIND, "IN")
+          .strings(LITERAL, in.choices().stream().map(ConditionCodec::text).toList());
     } else if (node instanceof StartsWith starts) {
       out.string(KIND, "STARTS").string(LITERAL, starts.prefix());
     } else {
@@ -71,12 +75,18 @@ public final class ConditionCodec {
         };
       }
       Expr.Ref column = new Expr.Ref(new ColumnPath(in.strings(COLUMN)));
-      DeltaType type = schema.find(column.path()).orElseThrow(() -> in.damaged("it names an unknown column")).type();
+      DeltaType type =
+          schema
+              .find(column.path())
+              .orElseThrow(() -> in.damaged("it names an unknown column"))
+              .type();
       return switch (kind) {
         case "NULL" -> new IsNull(column);
         case "STARTS" -> new StartsWith(column, in.string(LITERAL));
-        case "IN" -> new In(column, in.strings(LITERAL).stream().map(text -> literal(type, text)).toList());
-        default -> new Compare(Condition.Op.valueOf(kind), column, literal(type, in.string(LITERAL)));
+        case "IN" ->
+            new In(column, in.strings(LITERAL).stream().map(text -> literal(type, text)).toList());
+        default ->
+            new Compare(Condition.Op.valueOf(kind), column, literal(type, in.string(LITERAL)));
       };
     } catch (IllegalArgumentException | IndexOutOfBoundsException | DateTimeException e) {
       DeltaException damaged = in.damaged("a test of kind '" + kind + "' is malformed");
@@ -91,7 +101,9 @@ public final class ConditionCodec {
   }
 
   private static String text(Expr.Literal literal) {
-    return literal.value() instanceof byte[] bytes ? HexFormat.of().formatHex(bytes) : String.valueOf(literal.value());
+    return literal.value() instanceof byte[] bytes
+        ? HexFormat.of().formatHex(bytes)
+        : String.valueOf(literal.value());
   }
 
   private static Expr.Literal literal(DeltaType type, String text) {

@@ -36,21 +36,28 @@ public final class FileFilter {
     }
   }
 
-  public FileFilter(Engine engine, BoundCondition condition, StructType schema, Partitioning partitioning) {
+  public FileFilter(
+      Engine engine, BoundCondition condition, StructType schema, Partitioning partitioning) {
     this.engine = engine;
     this.partitioning = partitioning;
     Set<ColumnPath> tested = condition.columns();
     testedPartitions =
-        new StructType(partitioning.columns().fields().stream().filter(f -> tested.contains(ColumnPath.of(f.name()))).toList());
+        new StructType(
+            partitioning.columns().fields().stream()
+                .filter(f -> tested.contains(ColumnPath.of(f.name())))
+                .toList());
     StructType partitionInput = StructType.of(StructField.of(PARTITION, testedPartitions));
-    Condition onPartitions = condition.rewrite(leaf -> isOnPartition(leaf) ? onPartition(leaf) : Condition.TRUE);
+    Condition onPartitions =
+        condition.rewrite(leaf -> isOnPartition(leaf) ? onPartition(leaf) : Condition.TRUE);
     byPartition = compile(onPartitions, partitionInput);
 
     StatsRewriter rewriter = new StatsRewriter(schema, partitioning.mapping());
     Condition onBoth = rewrite(condition.tree(), Set.of(), rewriter);
     statsShape = rewriter.shape();
     byStatistics =
-        onBoth.equals(onPartitions) ? null : compile(onBoth, partitionInput.plus(StructField.of(StatsRewriter.STATS, statsShape)));
+        onBoth.equals(onPartitions)
+            ? null
+            : compile(onBoth, partitionInput.plus(StructField.of(StatsRewriter.STATS, statsShape)));
   }
 
   /** The statistics that {@link #keep} reads; empty if it reads none. */
@@ -64,12 +71,18 @@ public final class FileFilter {
       return rows;
     }
     List<ColumnData> values =
-        testedPartitions.fields().stream().map(f -> partitioning.read(f, add.field("partitionValues"), size, rows)).toList();
+        testedPartitions.fields().stream()
+            .map(f -> partitioning.read(f, add.field("partitionValues"), size, rows))
+            .toList();
     ColumnData partitions = new HeapStructs(values, null);
-    Selection kept = byPartition == null ? rows : byPartition.apply(size, List.of(partitions), rows);
+    Selection kept =
+        byPartition == null ? rows : byPartition.apply(size, List.of(partitions), rows);
     return byStatistics == null
         ? kept
-        : byStatistics.apply(size, List.of(partitions, FileStatistics.read(engine, add, size, kept, statsShape)), kept);
+        : byStatistics.apply(
+            size,
+            List.of(partitions, FileStatistics.read(engine, add, size, kept, statsShape)),
+            kept);
   }
 
   /** Whether a file with these partition values may match. */
@@ -78,20 +91,29 @@ public final class FileFilter {
       return true;
     }
     List<ColumnData> values =
-        testedPartitions.fields().stream().map(f -> Columns.constant(f.type(), partitioning.valueOf(f, partitionValues), 1)).toList();
-    return byPartition.apply(1, List.of(new HeapStructs(values, null)), Selection.all(1)).count() == 1;
+        testedPartitions.fields().stream()
+            .map(f -> Columns.constant(f.type(), partitioning.valueOf(f, partitionValues), 1))
+            .toList();
+    return byPartition.apply(1, List.of(new HeapStructs(values, null)), Selection.all(1)).count()
+        == 1;
   }
 
   private Condition rewrite(Condition node, Set<ColumnPath> neverNan, StatsRewriter rewriter) {
     if (node instanceof Condition.All all) {
       Set<ColumnPath> inner = new HashSet<>(neverNan);
-      all.parts().stream().filter(StatsRewriter::rulesOutNan).forEach(leaf -> inner.add(BoundCondition.columnOf(leaf)));
-      return BoundCondition.join(true, all.parts().stream().map(part -> rewrite(part, inner, rewriter)).toList());
+      all.parts().stream()
+          .filter(StatsRewriter::rulesOutNan)
+          .forEach(leaf -> inner.add(BoundCondition.columnOf(leaf)));
+      return BoundCondition.join(
+          true, all.parts().stream().map(part -> rewrite(part, inner, rewriter)).toList());
     }
     if (node instanceof Condition.Any any) {
-      return BoundCondition.join(false, any.parts().stream().map(part -> rewrite(part, neverNan, rewriter)).toList());
+      return BoundCondition.join(
+          false, any.parts().stream().map(part -> rewrite(part, neverNan, rewriter)).toList());
     }
-    return isOnPartition(node) ? onPartition(node) : rewriter.mayMatch(node, !neverNan.contains(BoundCondition.columnOf(node)));
+    return isOnPartition(node)
+        ? onPartition(node)
+        : rewriter.mayMatch(node, !neverNan.contains(BoundCondition.columnOf(node)));
   }
 
   private boolean isOnPartition(Condition leaf) {
@@ -104,6 +126,8 @@ public final class FileFilter {
   }
 
   private @Nullable Test compile(Condition condition, StructType input) {
-    return condition.equals(Condition.TRUE) ? null : new Test(input, engine.evaluator().compile(condition, input));
+    return condition.equals(Condition.TRUE)
+        ? null
+        : new Test(input, engine.evaluator().compile(condition, input));
   }
 }

@@ -8,16 +8,22 @@ import dev.alluvium.kernel.data.Selection;
 import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.internal.actions.ActionShapes;
 import dev.alluvium.kernel.internal.actions.NamedColumn;
+import dev.alluvium.kernel.types.ColumnPath;
+import dev.alluvium.kernel.types.DeltaType;
 import dev.alluvium.kernel.types.Primitive;
 import dev.alluvium.kernel.types.StructField;
 import dev.alluvium.kernel.types.StructType;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.IntPredicate;
 
 /** Reads the statistics of adds, which a checkpoint may hold as JSON, as a struct, or as both. */
 public final class FileStatistics {
+  public static final String NUM_RECORDS = "numRecords";
   public static final String PARSED = "stats_parsed";
-  public static final StructType ROW_COUNT = StructType.of(StructField.of(StatsRewriter.NUM_RECORDS, Primitive.LONG));
+  public static final StructType ROW_COUNT =
+      StructType.of(StructField.of(NUM_RECORDS, Primitive.LONG));
 
   private FileStatistics() {}
 
@@ -26,10 +32,37 @@ public final class FileStatistics {
     return ActionShapes.with(add, StructField.of(PARSED, shape));
   }
 
+  /** The shape with one more statistic, such as {@code minValues}, of one physical column. */
+  public static StructType withLeaf(
+      StructType shape, String statistic, ColumnPath column, DeltaType type) {
+    return withLeaf(shape, statistic, column.names(), type);
+  }
+
+  private static StructType withLeaf(
+      StructType struct, String name, List<String> below, DeltaType type) {
+    List<StructField> fields = new ArrayList<>(struct.fields());
+    int index = struct.names().indexOf(name);
+    if (index < 0) {
+      index = fields.size();
+      fields.add(StructField.of(name, StructType.of()));
+    }
+    DeltaType child =
+        below.isEmpty()
+            ? type
+            : withLeaf(
+                (StructType) fields.get(index).type(),
+                below.get(0),
+                below.subList(1, below.size()),
+                type);
+    fields.set(index, StructField.of(name, child));
+    return new StructType(fields);
+  }
+
   /** A struct column of this shape for the selected adds, in which whatever is unknown is null. */
-  public static ColumnData read(Engine engine, NamedColumn add, int size, Selection rows, StructType shape) {
+  public static ColumnData read(
+      Engine engine, NamedColumn add, int size, Selection rows, StructType shape) {
     NamedColumn parsed = add.field(PARSED);
-    NamedColumn parsedCount = parsed.field(StatsRewriter.NUM_RECORDS);
+    NamedColumn parsedCount = parsed.field(NUM_RECORDS);
     NamedColumn json = add.field("stats");
     IntPredicate isTyped = row -> !parsed.isNull(row) && !parsedCount.isNull(row);
     Selection fromJson = rows.filter(row -> !isTyped.test(row) && !json.isNull(row));
@@ -45,7 +78,8 @@ public final class FileStatistics {
       isText[row] = true;
       nulls[row >>> 6] &= ~(1L << row);
     }
-    ColumnData text = new HeapStructs(engine.json().parse(documents, size, fromJson, shape).columns(), nulls);
+    ColumnData text =
+        new HeapStructs(engine.json().parse(documents, size, fromJson, shape).columns(), nulls);
     if (typed == null || fromJson.count() == rows.count()) {
       return text;
     }

@@ -25,8 +25,10 @@ final class Literals {
     }
     try {
       Object converted = literal.type().equals(type) ? value : across(value, type);
-      // A batch holds fewer digits than a Java value can: the literal must survive being put in one.
-      return converted != null && Objects.deepEquals(normal(converted), normal(stored(converted, type)))
+      // A batch holds fewer digits than a Java value can: the literal must survive being put in
+      // one.
+      return converted != null
+              && Objects.deepEquals(normal(converted), normal(stored(converted, type)))
           ? new Expr.Literal(type, stored(converted, type))
           : null;
     } catch (ArithmeticException | NumberFormatException | DeltaException e) {
@@ -47,17 +49,22 @@ final class Literals {
       return type == Primitive.TIMESTAMP_NTZ ? date.atStartOfDay() : null;
     }
     if (value instanceof LocalDateTime time) {
-      return type == Primitive.DATE && time.toLocalTime().toNanoOfDay() == 0 ? time.toLocalDate() : null;
+      return type == Primitive.DATE && time.toLocalTime().toNanoOfDay() == 0
+          ? time.toLocalDate()
+          : null;
     }
     if (!(value instanceof Number number)) {
       return null;
     }
     boolean isFloating = number instanceof Float || number instanceof Double;
     if (type == Primitive.DOUBLE || type == Primitive.FLOAT) {
-      Number nearest = type == Primitive.DOUBLE ? (Number) number.doubleValue() : (Number) number.floatValue();
-      boolean isExact = isFloating
-          ? Double.compare(nearest.doubleValue(), number.doubleValue()) == 0
-          : new BigDecimal(nearest.doubleValue()).compareTo(new BigDecimal(number.toString())) == 0;
+      Number nearest =
+          type == Primitive.DOUBLE ? (Number) number.doubleValue() : (Number) number.floatValue();
+      boolean isExact =
+          isFloating
+              ? Double.compare(nearest.doubleValue(), number.doubleValue()) == 0
+              : new BigDecimal(nearest.doubleValue()).compareTo(new BigDecimal(number.toString()))
+                  == 0;
       return isExact ? nearest : null;
     }
     // SQL compares an exact column with a float by rounding the column, which no bound can follow.

@@ -1,6 +1,7 @@
 package dev.alluvium.kernel.internal.skipping;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.alluvium.kernel.data.ColumnBuilder;
 import dev.alluvium.kernel.data.ColumnData;
 import dev.alluvium.kernel.data.Columns;
@@ -28,11 +29,20 @@ import org.jspecify.annotations.Nullable;
  * @param zone the zone of timestamp values that name none
  */
 public record Partitioning(StructType columns, ColumnMapping mapping, ZoneId zone) {
-  public static Partitioning of(StructType schema, List<String> names, ColumnMapping mapping, ZoneId zone) {
+  public static Partitioning of(
+      StructType schema, List<String> names, ColumnMapping mapping, ZoneId zone) {
     List<StructField> fields = new ArrayList<>();
     for (String name : names) {
-      fields.add(schema.find(name).orElseThrow(() -> new DeltaException(
-          ErrorCode.CORRUPT_TABLE, "The partition column '" + name + "' is not in the schema. Repair the table's metadata.")));
+      fields.add(
+          schema
+              .find(name)
+              .orElseThrow(
+                  () ->
+                      new DeltaException(
+                          ErrorCode.CORRUPT_TABLE,
+                          "The partition column '"
+                              + name
+                              + "' is not in the schema. Repair the table's metadata.")));
     }
     return new Partitioning(new StructType(fields), mapping, zone);
   }
@@ -42,12 +52,14 @@ public record Partitioning(StructType columns, ColumnMapping mapping, ZoneId zon
   }
 
   /** One file's value of a partition column, as one of the {@link Values}. */
-  public @Nullable Object valueOf(StructField column, Map<String, @Nullable String> partitionValues) {
+  public @Nullable Object valueOf(
+      StructField column, Map<String, @Nullable String> partitionValues) {
     return parse(column, PartitionValues.find(partitionValues, mapping.physicalName(column)));
   }
 
   /** The typed values of one column for the selected file actions; the other rows are null. */
-  ColumnData read(StructField column, NamedColumn partitionValues, int size, Selection rows) {
+  public ColumnData read(
+      StructField column, NamedColumn partitionValues, int size, Selection rows) {
     String physicalName = mapping.physicalName(column);
     byte[] key = physicalName.getBytes(UTF_8);
     ColumnBuilder builder = ColumnBuilder.of(column.type());
@@ -76,13 +88,17 @@ public record Partitioning(StructType columns, ColumnMapping mapping, ZoneId zon
     return PartitionValues.parse(column.type(), text, zone);
   }
 
-  private static @Nullable String textOf(NamedColumn partitionValues, int row, byte[] key, String name) {
+  private static @Nullable String textOf(
+      NamedColumn partitionValues, int row, byte[] key, String name) {
     if (partitionValues.data() instanceof ColumnData.Maps maps && !maps.isNull(row)) {
       ColumnData.Bytes keys = (ColumnData.Bytes) maps.keys();
       for (int entry = maps.offset(row), end = entry + maps.length(row); entry < end; entry++) {
         int start = keys.start(entry);
-        if (Arrays.equals(keys.buffer(entry), start, start + keys.length(entry), key, 0, key.length)) {
-          return maps.values().isNull(entry) ? null : ((ColumnData.Bytes) maps.values()).string(entry);
+        if (Arrays.equals(
+            keys.buffer(entry), start, start + keys.length(entry), key, 0, key.length)) {
+          return maps.values().isNull(entry)
+              ? null
+              : ((ColumnData.Bytes) maps.values()).string(entry);
         }
       }
     }

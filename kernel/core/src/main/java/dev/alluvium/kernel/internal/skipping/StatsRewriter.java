@@ -1,8 +1,12 @@
 package dev.alluvium.kernel.internal.skipping;
 
 import static java.util.Objects.requireNonNull;
+
 import dev.alluvium.kernel.data.Values;
 import dev.alluvium.kernel.expressions.Condition;
+import dev.alluvium.kernel.expressions.Condition.Compare;
+import dev.alluvium.kernel.expressions.Condition.IsNull;
+import dev.alluvium.kernel.expressions.Condition.Op;
 import dev.alluvium.kernel.expressions.Expr;
 import dev.alluvium.kernel.internal.schema.ColumnMapping;
 import dev.alluvium.kernel.types.ColumnPath;
@@ -14,25 +18,22 @@ import dev.alluvium.kernel.types.StructType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import dev.alluvium.kernel.expressions.Condition.Compare;
-import dev.alluvium.kernel.expressions.Condition.IsNull;
-import dev.alluvium.kernel.expressions.Condition.Op;
 
 /**
- * Rewrites tests on data columns into tests on a file's statistics, which are true wherever a row may
- * match and wherever a statistic is missing. It collects the shape of the statistics that it used.
+ * Rewrites tests on data columns into tests on a file's statistics, which are true wherever a row
+ * may match and wherever a statistic is missing. It collects the shape of the statistics that it
+ * used.
  */
 final class StatsRewriter {
   /** The column that holds the statistics, in the batches that the rewritten condition is for. */
   static final String STATS = "stats";
-  static final String NUM_RECORDS = "numRecords";
 
   /** A longer IN list is tested as the range that it spans. */
   private static final int MAX_SEPARATE_CHOICES = 32;
 
   private final StructType schema;
   private final ColumnMapping mapping;
-  private StructType shape = StructType.of(StructField.of(NUM_RECORDS, Primitive.LONG));
+  private StructType shape = FileStatistics.ROW_COUNT;
 
   StatsRewriter(StructType schema, ColumnMapping mapping) {
     this.schema = schema;
@@ -46,28 +47,38 @@ final class StatsRewriter {
   /**
    * Rewrites one leaf of a {@link BoundCondition}.
    *
-   * @param nanCanMatch false if the rest of the condition rules out rows in which this column is NaN
+   * @param nanCanMatch false if the rest of the condition rules out rows in which this column is
+   *     NaN
    */
   Condition mayMatch(Condition leaf, boolean nanCanMatch) {
     ColumnPath column = BoundCondition.columnOf(leaf);
     StructField field = schema.find(column).orElseThrow();
     DeltaType type = field.type();
     // For nested types some writers count the nulls of a leaf instead of the column's own.
-    if (!(type instanceof Primitive || type instanceof DecimalType) || type == Primitive.VARIANT || type == Primitive.VOID) {
+    if (!(type instanceof Primitive || type instanceof DecimalType)
+        || type == Primitive.VARIANT
+        || type == Primitive.VOID) {
       return Condition.TRUE;
     }
     ColumnPath physical = mapping.physicalPath(schema, column);
     Expr nullCount = use("nullCount", physical, Primitive.LONG);
     // Only counts of none or of all rows are used, because those hold for wide bounds too.
     if (leaf instanceof IsNull) {
-      return Condition.any(new IsNull(nullCount), new Compare(Op.NE, nullCount, new Expr.Literal(Primitive.LONG, 0L)));
+      return Condition.any(
+          new IsNull(nullCount),
+          new Compare(Op.NE, nullCount, new Expr.Literal(Primitive.LONG, 0L)));
     }
-    Expr numRecords = Expr.column(STATS, NUM_RECORDS);
-    Condition hasValues = Condition.any(new IsNull(nullCount), new IsNull(numRecords), new Compare(Op.NE, nullCount, numRecords));
+    Expr numRecords = Expr.column(STATS, FileStatistics.NUM_RECORDS);
+    Condition hasValues =
+        Condition.any(
+            new IsNull(nullCount),
+            new IsNull(numRecords),
+            new Compare(Op.NE, nullCount, numRecords));
     if (leaf instanceof Condition.Not || !hasUsableBounds(field)) {
       return hasValues;
     }
-    Bounds bounds = new Bounds(type, use("minValues", physical, type), use("maxValues", physical, type));
+    Bounds bounds =
+        new Bounds(type, use("minValues", physical, type), use("maxValues", physical, type));
     boolean hidesNan = nanCanMatch && (type == Primitive.FLOAT || type == Primitive.DOUBLE);
     return BoundCondition.join(true, List.of(hasValues, inBounds(leaf, type, bounds, hidesNan)));
   }
@@ -79,18 +90,25 @@ final class StatsRewriter {
   }
 
   /** Some writers leave NaN out of a maximum, so it proves nothing about a test that NaN passes. */
-  private static Condition inBounds(Condition leaf, DeltaType type, Bounds bounds, boolean hidesNan) {
+  private static Condition inBounds(
+      Condition leaf, DeltaType type, Bounds bounds, boolean hidesNan) {
     if (leaf instanceof Condition.StartsWith starts) {
       return bounds.mayStartWith(starts.prefix());
     }
     if (leaf instanceof Condition.In in) {
-      List<Object> values = in.choices().stream().map(StatsRewriter::valueOf).sorted((a, b) -> Values.compare(type, a, b)).toList();
+      List<Object> values =
+          in.choices().stream()
+              .map(StatsRewriter::valueOf)
+              .sorted((a, b) -> Values.compare(type, a, b))
+              .toList();
       Object greatest = values.get(values.size() - 1);
       if (isNan(greatest)) {
         return Condition.TRUE;
       }
       return values.size() > MAX_SEPARATE_CHOICES
-          ? BoundCondition.join(true, List.of(bounds.mayBeAbove(values.get(0), true), bounds.mayBeBelow(greatest, true)))
+          ? BoundCondition.join(
+              true,
+              List.of(bounds.mayBeAbove(values.get(0), true), bounds.mayBeBelow(greatest, true)))
           : BoundCondition.join(false, values.stream().map(bounds::mayEqual).toList());
     }
     Compare compare = (Compare) leaf;
@@ -102,42 +120,34 @@ final class StatsRewriter {
       case EQ -> bounds.mayEqual(value);
       case LT, LE -> bounds.mayBeBelow(value, compare.op() == Op.LE);
       case GT, GE -> hidesNan ? Condition.TRUE : bounds.mayBeAbove(value, compare.op() == Op.GE);
-      case NE -> hidesNan
-          ? Condition.TRUE
-          : BoundCondition.join(false, List.of(bounds.mayBeBelow(value, false), bounds.mayBeAbove(value, false)));
+      case NE ->
+          hidesNan
+              ? Condition.TRUE
+              : BoundCondition.join(
+                  false, List.of(bounds.mayBeBelow(value, false), bounds.mayBeAbove(value, false)));
     };
   }
 
   private static boolean hasUsableBounds(StructField field) {
     DeltaType type = field.type();
-    if (type == Primitive.BINARY || type == Primitive.INTERVAL_DAY_TIME || type == Primitive.INTERVAL_YEAR_MONTH) {
+    if (type == Primitive.BINARY
+        || type == Primitive.INTERVAL_DAY_TIME
+        || type == Primitive.INTERVAL_YEAR_MONTH) {
       return false;
     }
     // The text of an old float bound, read as a double, is no bound on the widened values.
     return !(field.metadata().get("delta.typeChanges") instanceof List<?> changes)
-        || changes.stream().noneMatch(change -> change instanceof Map<?, ?> fields && "float".equals(fields.get("fromType")));
+        || changes.stream()
+            .noneMatch(
+                change ->
+                    change instanceof Map<?, ?> fields && "float".equals(fields.get("fromType")));
   }
 
   private Expr use(String statistic, ColumnPath physical, DeltaType type) {
-    List<String> names = new ArrayList<>(physical.names());
-    names.add(0, statistic);
-    shape = withLeaf(shape, names, type);
-    names.add(0, STATS);
+    shape = FileStatistics.withLeaf(shape, statistic, physical, type);
+    List<String> names = new ArrayList<>(List.of(STATS, statistic));
+    names.addAll(physical.names());
     return new Expr.Ref(new ColumnPath(names));
-  }
-
-  private static StructType withLeaf(StructType struct, List<String> names, DeltaType type) {
-    List<StructField> fields = new ArrayList<>(struct.fields());
-    int index = struct.names().indexOf(names.get(0));
-    DeltaType child = names.size() == 1
-        ? type
-        : withLeaf(index < 0 ? StructType.of() : (StructType) fields.get(index).type(), names.subList(1, names.size()), type);
-    if (index < 0) {
-      fields.add(StructField.of(names.get(0), child));
-    } else {
-      fields.set(index, StructField.of(names.get(0), child));
-    }
-    return new StructType(fields);
   }
 
   private static Object valueOf(Expr literal) {
@@ -145,6 +155,7 @@ final class StatsRewriter {
   }
 
   private static boolean isNan(Object value) {
-    return (value instanceof Float || value instanceof Double) && Double.isNaN(((Number) value).doubleValue());
+    return (value instanceof Float || value instanceof Double)
+        && Double.isNaN(((Number) value).doubleValue());
   }
 }

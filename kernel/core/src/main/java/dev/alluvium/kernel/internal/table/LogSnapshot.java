@@ -10,6 +10,7 @@ import dev.alluvium.kernel.internal.features.TableFeatures;
 import dev.alluvium.kernel.internal.log.TableState;
 import dev.alluvium.kernel.internal.read.SnapshotScan;
 import dev.alluvium.kernel.internal.read.TableContext;
+import dev.alluvium.kernel.internal.upkeep.LogUpkeep;
 import dev.alluvium.kernel.scan.Scan;
 import dev.alluvium.kernel.scan.ScanRequest;
 import dev.alluvium.kernel.write.Operation;
@@ -66,7 +67,8 @@ final class LogSnapshot implements Snapshot {
 
   @Override
   public Optional<String> domainMetadata(String domain) {
-    return Optional.ofNullable(context.get(state::domains).get(domain)).map(DomainMetadata::configuration);
+    return Optional.ofNullable(context.get(state::domains).get(domain))
+        .map(DomainMetadata::configuration);
   }
 
   @Override
@@ -87,7 +89,11 @@ final class LogSnapshot implements Snapshot {
 
   @Override
   public void perform(Upkeep upkeep) {
-    throw new UnsupportedOperationException();
+    try {
+      LogUpkeep.perform(state, upkeep);
+    } catch (DeltaException e) {
+      throw context.name(e);
+    }
   }
 
   @Override

@@ -30,7 +30,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A table whose commits are the files in its log directory. */
 public final class LogTable implements DeltaTable {
-  private static final StructType HISTORY = ActionKind.shape(ActionKind.COMMIT_INFO, ActionKind.APP_VERSION);
+  private static final StructType HISTORY =
+      ActionKind.shape(ActionKind.COMMIT_INFO, ActionKind.APP_VERSION);
 
   private final Engine engine;
   private final Location root;
@@ -54,31 +55,36 @@ public final class LogTable implements DeltaTable {
 
   @Override
   public Snapshot snapshot(AsOf when) {
-    return context.get(() -> {
-      if (when instanceof AsOf.Version version) {
-        return new LogSnapshot(TableState.at(engine, root, version.version()));
-      }
-      TableState latest = TableState.latest(engine, root);
-      return new LogSnapshot(when instanceof AsOf.Time time ? TableState.at(engine, root, versionAt(latest, time.time())) : latest);
-    });
+    return context.get(
+        () -> {
+          if (when instanceof AsOf.Version version) {
+            return new LogSnapshot(TableState.at(engine, root, version.version()));
+          }
+          TableState latest = TableState.latest(engine, root);
+          return new LogSnapshot(
+              when instanceof AsOf.Time time
+                  ? TableState.at(engine, root, versionAt(latest, time.time()))
+                  : latest);
+        });
   }
 
   @Override
   public long firstVersionFrom(Instant time) {
-    return context.get(() -> {
-      TableState latest = TableState.latest(engine, root);
-      CommitTimes times = new CommitTimes(latest);
-      int position = times.lastUntil(time.minusNanos(1).toEpochMilli()) + 1;
-      if (position == times.commits().size()) {
-        return latest.version() + 1;
-      }
-      long version = times.commits().get(position).version();
-      if (position == 0 && version > 0 && time.toEpochMilli() < times.timeAt(0)) {
-        // Commits since that time may be among those that were cleaned up.
-        throw tooEarly(times, time);
-      }
-      return version;
-    });
+    return context.get(
+        () -> {
+          TableState latest = TableState.latest(engine, root);
+          CommitTimes times = new CommitTimes(latest);
+          int position = times.lastUntil(time.minusNanos(1).toEpochMilli()) + 1;
+          if (position == times.commits().size()) {
+            return latest.version() + 1;
+          }
+          long version = times.commits().get(position).version();
+          if (position == 0 && version > 0 && time.toEpochMilli() < times.timeAt(0)) {
+            // Commits since that time may be among those that were cleaned up.
+            throw tooEarly(times, time);
+          }
+          return version;
+        });
   }
 
   @Override
@@ -88,23 +94,28 @@ public final class LogTable implements DeltaTable {
 
   @Override
   public Cursor<CommitSummary> history() {
-    return context.stream(() -> {
-      CommitTimes times = new CommitTimes(TableState.latest(engine, root));
-      int count = times.commits().size();
-      return Cursor.<Integer>of(IntStream.range(0, count).mapToObj(i -> count - 1 - i).toList()).map(position -> summarise(times, position));
-    });
+    return context.stream(
+        () -> {
+          CommitTimes times = new CommitTimes(TableState.latest(engine, root));
+          int count = times.commits().size();
+          return Cursor.<Integer>of(IntStream.range(0, count).mapToObj(i -> count - 1 - i).toList())
+              .map(position -> summarise(times, position));
+        });
   }
 
   @Override
   public ChangeStream changes(ScanSpec spec, long fromVersion) {
-    return context.get(() -> {
-      if (!spec.location().equals(root)) {
-        throw new DeltaException(
-            ErrorCode.TABLE_REPLACED,
-            "The read was planned on the table at " + spec.location() + ". Use that path, or start afresh without old state.");
-      }
-      return new LogChangeStream(engine, (ReadPlan) spec, fromVersion);
-    });
+    return context.get(
+        () -> {
+          if (!spec.location().equals(root)) {
+            throw new DeltaException(
+                ErrorCode.TABLE_REPLACED,
+                "The read was planned on the table at "
+                    + spec.location()
+                    + ". Use that path, or start afresh without old state.");
+          }
+          return new LogChangeStream(engine, (ReadPlan) spec, fromVersion);
+        });
   }
 
   @Override
@@ -139,17 +150,24 @@ public final class LogTable implements DeltaTable {
         times.commits().isEmpty()
             ? "The log holds only checkpoints, which have no commit times. Address the table by version."
             : "The time %s is before the oldest commit in the log, version %s at %s. Choose that time or a later one."
-                .formatted(time, times.commits().get(0).version(), Instant.ofEpochMilli(times.timeAt(0))));
+                .formatted(
+                    time, times.commits().get(0).version(), Instant.ofEpochMilli(times.timeAt(0))));
   }
 
   private static CommitSummary summarise(CommitTimes times, int position) {
     CommitFile commit = times.commits().get(position);
     Map<String, @Nullable Object> info = new LinkedHashMap<>();
     Map<String, Long> appVersions = new LinkedHashMap<>();
-    commit.read(HISTORY).forEach(batch -> {
-      ActionKind.COMMIT_INFO.in(batch).forEach(action -> info.putAll(action.values()));
-      ActionKind.APP_VERSION.in(batch).forEach(txn -> appVersions.put(txn.appId(), txn.version()));
-    });
-    return new CommitSummary(commit.version(), Instant.ofEpochMilli(times.timeAt(position)), info, appVersions);
+    commit
+        .read(HISTORY)
+        .forEach(
+            batch -> {
+              ActionKind.COMMIT_INFO.in(batch).forEach(action -> info.putAll(action.values()));
+              ActionKind.APP_VERSION
+                  .in(batch)
+                  .forEach(txn -> appVersions.put(txn.appId(), txn.version()));
+            });
+    return new CommitSummary(
+        commit.version(), Instant.ofEpochMilli(times.timeAt(position)), info, appVersions);
   }
 }

@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Chooses the columns that the log keeps statistics for. */
-final class StatisticsColumns {
+public final class StatisticsColumns {
   private static final String BY_NAME = "delta.dataSkippingStatsColumns";
   private static final String BY_COUNT = "delta.dataSkippingNumIndexedCols";
   private static final int DEFAULT_COUNT = 32;
@@ -30,7 +30,7 @@ final class StatisticsColumns {
    * @param data the table's logical columns without the partition columns
    * @param always physical paths to include whatever the properties say
    */
-  static List<ColumnPath> of(
+  public static List<ColumnPath> of(
       StructType data, ColumnMapping mapping, Metadata metadata, List<ColumnPath> always) {
     String named = metadata.properties().get(BY_NAME);
     List<ColumnPath> listed = named == null ? List.of() : parse(named);
