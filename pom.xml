@@ -233,6 +233,10 @@
           <name>!quick</name>
         </property>
       </activation>
+      <properties>
+        <!-- Set it to false to see all warnings, not only those of the first file that has any. -->
+        <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -308,7 +312,6 @@
               <compilerArgs>
                 <!-- The three lints left out report on other projects' jars, not on our code. -->
                 <arg>-Xlint:all,-processing,-path,-classfile</arg>
-                <arg>-Werror</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
               </compilerArgs>

@@ -114,7 +114,10 @@ public record BoundCondition(Condition tree, boolean exact) {
         && compare.left() instanceof Expr.Literal
         && compare.right() instanceof Expr.Ref) {
       return bind(
-          new Compare(compare.op().mirrored(), compare.right(), compare.left()), negated, schema);
+          new Compare(
+              compare.op().mirrored(), /* left= */ compare.right(), /* right= */ compare.left()),
+          negated,
+          schema);
     }
     if (!(subjectOf(node) instanceof Expr.Ref ref)) {
       return UNKNOWN;
