@@ -1,0 +1,111 @@
+package dev.alluvium.kernel.internal.rules;
+
+import dev.alluvium.kernel.data.Batch;
+import dev.alluvium.kernel.data.ColumnBuilder;
+import dev.alluvium.kernel.data.ColumnData;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.internal.sql.Row;
+import dev.alluvium.kernel.internal.sql.SqlException;
+import dev.alluvium.kernel.internal.sql.SqlExpression;
+import dev.alluvium.kernel.types.ColumnPath;
+import dev.alluvium.kernel.types.DeltaType;
+import dev.alluvium.kernel.types.StructType;
+import java.time.Instant;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** An expression of the table's metadata, which fails under its own name. */
+final class Rule {
+  private final String name;
+  private final SqlExpression expression;
+
+  private Rule(String name, SqlExpression expression) {
+    this.name = name;
+    this.expression = expression;
+  }
+
+  /**
+   * Compiles an expression, or refuses it.
+   *
+   * @param owner such as {@code the constraint positive}
+   */
+  static Rule compile(String owner, Object text, Function<String, SqlExpression> compiler) {
+    String name = owner + " (" + text + ")";
+    try {
+      return new Rule(name, compiler.apply(text.toString()));
+    } catch (SqlException e) {
+      throw refusal(name, e.getMessage());
+    }
+  }
+
+  static Rule condition(String owner, Object text, StructType schema) {
+    return compile(owner, text, sql -> SqlExpression.condition(sql, schema));
+  }
+
+  static DeltaException refusal(String name, @Nullable String reason) {
+    return new DeltaException(
+        ErrorCode.UNSUPPORTED_FEATURE,
+        "Cannot evaluate %s: %s. Rewrite it with supported expressions, or write with another client."
+            .formatted(name, reason));
+  }
+
+  Set<ColumnPath> columns() {
+    return expression.columns();
+  }
+
+  /** Refuses the first selected row for which this is false or null. */
+  void check(Batch rows, Instant now) {
+    for (int i = 0; i < rows.selection().count(); i++) {
+      Row row = new Row(rows.columns(), rows.selection().row(i), now);
+      Object result = evaluate(row);
+      if (!Objects.equals(result, true)) {
+        throw violation(row, result == null ? "the result is NULL, and must be true" : null);
+      }
+    }
+  }
+
+  /** A column of the results, which is null in the rows that are not selected. */
+  ColumnData compute(DeltaType type, Batch rows, Instant now) {
+    ColumnBuilder column = ColumnBuilder.of(type);
+    for (int i = 0; i < rows.selection().count(); i++) {
+      Row row = new Row(rows.columns(), rows.selection().row(i), now);
+      Object value = evaluate(row);
+      padTo(row.number(), column);
+      try {
+        column.appendValue(value);
+      } catch (DeltaException outOfRange) {
+        throw violation(row, value + " overflows " + type);
+      }
+    }
+    padTo(rows.size(), column);
+    return column.build();
+  }
+
+  static void padTo(int size, ColumnBuilder column) {
+    while (column.size() < size) {
+      column.appendNull();
+    }
+  }
+
+  private @Nullable Object evaluate(Row row) {
+    try {
+      return expression.evaluate(row);
+    } catch (SqlException e) {
+      throw violation(row, e.getMessage());
+    }
+  }
+
+  private DeltaException violation(Row row, @Nullable String reason) {
+    String values = expression.describe(row);
+    return new DeltaException(
+        ErrorCode.CONSTRAINT_VIOLATED,
+        "A row%s breaks %s%s. Correct the row or leave it out."
+            .formatted(
+                values.isEmpty() ? "" : " with " + values,
+                name,
+                reason == null ? "" : ": " + reason));
+  }
+}

@@ -1,0 +1,101 @@
+package dev.alluvium.kernel.internal.sql;
+
+import dev.alluvium.kernel.types.ArrayType;
+import dev.alluvium.kernel.types.Primitive;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** LIKE and regular expressions, which in Spark are Java's. */
+final class Patterns {
+  private Patterns() {}
+
+  static void addTo(Functions all) {
+    all.add("rlike regexp regexp_like", 2, 2, call -> rlike(call.get(0), call.get(1)));
+    all.add(
+        "regexp_replace",
+        3,
+        3,
+        call ->
+            Term.strict(
+                Primitive.STRING,
+                List.of(call.string(0), compiled(call.get(1)), call.string(2)),
+                v -> ((Pattern) v[1]).matcher((String) v[0]).replaceAll((String) v[2])));
+    all.add(
+        "regexp_extract",
+        2,
+        3,
+        call ->
+            Term.strict(
+                Primitive.STRING,
+                List.of(call.string(0), compiled(call.get(1)), call.optional(2, Primitive.INT, 1)),
+                v -> {
+                  Matcher found = ((Pattern) v[1]).matcher((String) v[0]);
+                  return found.find()
+                      ? Objects.requireNonNullElse(found.group((Integer) v[2]), "")
+                      : "";
+                }));
+    all.add("split", 2, 2, Patterns::split);
+  }
+
+  static Term rlike(Term value, Term regex) {
+    return text(value)
+        .with(
+            compiled(regex), Primitive.BOOLEAN, (s, p) -> ((Pattern) p).matcher((String) s).find());
+  }
+
+  static Term like(Term value, Term pattern, String escape, boolean ignoreCase) {
+    if (escape.length() != 1) {
+      throw new SqlException("ESCAPE takes one character");
+    }
+    Term subject = ignoreCase ? TextFunctions.lower(text(value)) : text(value);
+    Term wildcards = ignoreCase ? TextFunctions.lower(text(pattern)) : text(pattern);
+    return subject.with(
+        wildcards.map(Primitive.VOID, p -> translate((String) p, escape.charAt(0))),
+        Primitive.BOOLEAN,
+        (s, p) -> ((Pattern) p).matcher((String) s).matches());
+  }
+
+  private static Term split(Call call) {
+    // Spark's versions disagree on what a pattern that matches nothing does.
+    Term separator = compiled(call.get(1));
+    if (((Pattern) call.constant(separator)).matcher("").matches()) {
+      throw SqlException.unsupported("the function split with an empty separator");
+    }
+    return call.string(0)
+        .with(
+            separator,
+            new ArrayType(Primitive.STRING, false),
+            (s, p) -> List.of(((Pattern) p).split((String) s, -1)));
+  }
+
+  /** A term of Patterns, which have no SQL type. A constant one is thus compiled only once. */
+  private static Term compiled(Term regex) {
+    return text(regex).map(Primitive.VOID, source -> Pattern.compile((String) source));
+  }
+
+  private static Term text(Term term) {
+    return Coercion.implicit(term, Primitive.STRING);
+  }
+
+  private static Pattern translate(String like, char escape) {
+    StringBuilder regex = new StringBuilder();
+    int[] points = like.codePoints().toArray();
+    int next = 0;
+    while (next < points.length) {
+      int point = points[next++];
+      if (point == escape) {
+        int escaped = next < points.length ? points[next++] : -1;
+        if (escaped != '%' && escaped != '_' && escaped != escape) {
+          throw new SqlException("the pattern '" + like + "' misuses its escape character");
+        }
+        regex.append(Pattern.quote(Character.toString(escaped)));
+      } else {
+        regex.append(
+            point == '%' ? ".*" : point == '_' ? "." : Pattern.quote(Character.toString(point)));
+      }
+    }
+    return Pattern.compile(regex.toString(), Pattern.DOTALL);
+  }
+}
