@@ -63,7 +63,7 @@ final class Registry {
               .noting("Collations are kept in the schema; strings compare by their bytes."),
           forWriters("columnMappingUsageTracking")
               .permittingOnly(Access.READ, Access.APPEND, Access.REMOVE, Access.MAINTAIN),
-          MaterializePartitionColumnsFeature.FEATURE,
+          forWriters("materializePartitionColumns"),
           icebergCompat("V1"),
           icebergCompat("V2"),
           icebergCompat("V3"),

@@ -1,6 +1,7 @@
 package dev.alluvium.kernel.internal.read;
 
 import dev.alluvium.kernel.actions.Metadata;
+import dev.alluvium.kernel.actions.Protocol;
 import dev.alluvium.kernel.data.Cursor;
 import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.FileBatch;
@@ -46,25 +47,42 @@ public record ReadPlan(
     implements ScanSpec {
 
   public static ReadPlan of(TableState state, ScanRequest request) {
-    Metadata metadata = state.metadata();
+    boolean timed = request.metadataColumns().contains(MetadataColumn.COMMIT_TIMESTAMP);
+    return of(
+        state.root(),
+        state.protocol(),
+        state.metadata(),
+        state.version(),
+        timed ? state.timestamp() : 0,
+        request);
+  }
+
+  /** Plans for a state of the table that need not be committed yet. */
+  public static ReadPlan of(
+      Location root,
+      Protocol protocol,
+      Metadata metadata,
+      long version,
+      long timestamp,
+      ScanRequest request) {
     StructType table = metadata.schema();
     Partitioning partitioning =
         Partitioning.of(
             table,
             metadata.partitionColumns(),
-            ColumnMapping.of(state.protocol(), metadata),
+            ColumnMapping.of(protocol, metadata),
             request.partitionZone());
     BoundCondition condition = BoundCondition.bind(request.condition(), table);
     Set<String> testedNames = new HashSet<>(partitioning.columns().names());
     condition.columns().forEach(column -> testedNames.add(column.names().get(0)));
     boolean tracksRows =
-        TableFeatures.supports(state.protocol(), TableFeatures.ROW_TRACKING)
+        TableFeatures.supports(protocol, TableFeatures.ROW_TRACKING)
             && TableProperty.ROW_TRACKING.get(metadata);
     return new ReadPlan(
-        state.root(),
+        root,
         metadata.id(),
-        state.version(),
-        request.metadataColumns().contains(MetadataColumn.COMMIT_TIMESTAMP) ? state.timestamp() : 0,
+        version,
+        timestamp,
         request.columns().map(wanted -> ColumnResolver.resolve(wanted, table)).orElse(table),
         request.metadataColumns(),
         new StructType(

@@ -10,6 +10,7 @@ import dev.alluvium.kernel.internal.features.TableFeatures;
 import dev.alluvium.kernel.internal.log.TableState;
 import dev.alluvium.kernel.internal.read.SnapshotScan;
 import dev.alluvium.kernel.internal.read.TableContext;
+import dev.alluvium.kernel.internal.transaction.LogTransaction;
 import dev.alluvium.kernel.internal.upkeep.LogUpkeep;
 import dev.alluvium.kernel.scan.Scan;
 import dev.alluvium.kernel.scan.ScanRequest;
@@ -84,7 +85,7 @@ final class LogSnapshot implements Snapshot {
 
   @Override
   public Transaction begin(Operation operation) {
-    throw new UnsupportedOperationException();
+    return LogTransaction.begin(state, operation);
   }
 
   @Override

@@ -16,6 +16,7 @@ import dev.alluvium.kernel.internal.log.CommitTimes;
 import dev.alluvium.kernel.internal.log.TableState;
 import dev.alluvium.kernel.internal.read.ReadPlan;
 import dev.alluvium.kernel.internal.read.TableContext;
+import dev.alluvium.kernel.internal.transaction.LogTransaction;
 import dev.alluvium.kernel.scan.ChangeStream;
 import dev.alluvium.kernel.scan.ScanSpec;
 import dev.alluvium.kernel.types.StructType;
@@ -120,7 +121,7 @@ public final class LogTable implements DeltaTable {
 
   @Override
   public Transaction create(TableDefinition definition) {
-    throw new UnsupportedOperationException();
+    return LogTransaction.create(engine, root, definition);
   }
 
   private static long versionAt(TableState latest, Instant time) {

@@ -1,0 +1,131 @@
+package dev.alluvium.kernel.internal.alter;
+
+import dev.alluvium.kernel.actions.Metadata;
+import dev.alluvium.kernel.actions.Protocol;
+import dev.alluvium.kernel.internal.features.Access;
+import dev.alluvium.kernel.internal.features.PropertyRequest;
+import dev.alluvium.kernel.internal.features.ProtocolUpgrade;
+import dev.alluvium.kernel.internal.features.TableFeatures;
+import dev.alluvium.kernel.internal.features.TableProperty;
+import dev.alluvium.kernel.types.ColumnPath;
+import dev.alluvium.kernel.types.StructType;
+import dev.alluvium.kernel.write.TableChange;
+import dev.alluvium.kernel.write.TableDefinition;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** A protocol with metadata that is valid under it. */
+public record TableDesign(Protocol protocol, Metadata metadata) {
+  /** A new table with a new id. */
+  public static TableDesign of(TableDefinition definition, long createdTime) {
+    PropertyRequest request = PropertyRequest.parse(definition.properties(), null);
+    StructType schema = ColumnChanges.withoutHistory(definition.schema());
+    MetadataCheck.checkSchema(schema, true);
+    Metadata metadata =
+        new Metadata(
+            UUID.randomUUID().toString(),
+            null,
+            null,
+            "parquet",
+            schema,
+            MetadataCheck.partitionColumns(schema, definition.partitionColumns()),
+            request.stored(),
+            createdTime);
+    return complete(ProtocolUpgrade.forNewTable(metadata, request), null, metadata);
+  }
+
+  public boolean isActive(String feature) {
+    return TableFeatures.isActive(protocol, metadata, feature);
+  }
+
+  public void check(Access access) {
+    TableFeatures.check(protocol, metadata, access);
+  }
+
+  /**
+   * This design after a change to its columns or properties.
+   *
+   * @param clustering the physical paths of the clustering columns
+   */
+  public TableDesign after(TableChange change, List<ColumnPath> clustering) {
+    if (change instanceof TableChange.SetProperties set) {
+      return withProperties(set.properties());
+    }
+    if (change instanceof TableChange.UnsetProperty unset) {
+      return withoutProperty(unset.key());
+    }
+    if (change instanceof TableChange.AddConstraint add) {
+      String key = TableProperty.CONSTRAINT_PREFIX + add.name();
+      if (metadata.properties().keySet().stream().anyMatch(key::equalsIgnoreCase)) {
+        throw Refusals.invalid(
+            "The table has a constraint '%s' already. Drop it, or choose another name."
+                .formatted(add.name()));
+      }
+      return withProperties(Map.of(key, add.expression()));
+    }
+    if (change instanceof TableChange.DropConstraint drop) {
+      return withoutProperty(TableProperty.CONSTRAINT_PREFIX + drop.name());
+    }
+    return changedTo(columnsAfter(change, clustering), PropertyRequest.NONE);
+  }
+
+  private Metadata columnsAfter(TableChange change, List<ColumnPath> clustering) {
+    ColumnChanges columns = new ColumnChanges(protocol, metadata);
+    if (change instanceof TableChange.AddColumn add) {
+      return columns.add(add);
+    } else if (change instanceof TableChange.RenameColumn rename) {
+      return columns.rename(rename.column(), rename.newName());
+    } else if (change instanceof TableChange.DropColumn drop) {
+      return columns.drop(drop.column(), clustering);
+    } else if (change instanceof TableChange.MoveColumn move) {
+      return columns.move(move.column(), move.after());
+    } else if (change instanceof TableChange.WidenColumn widen) {
+      return columns.widen(widen.column(), widen.type());
+    } else if (change instanceof TableChange.SetNullable set) {
+      return columns.setNullable(set.column(), set.nullable());
+    } else if (change instanceof TableChange.MergeSchema merge) {
+      return columns.merge(merge.incoming());
+    } else if (change instanceof TableChange.AdvanceIdentity advance) {
+      return columns.advanceIdentity(advance.column(), advance.highWaterMark());
+    }
+    throw new IllegalArgumentException(change + " changes no column.");
+  }
+
+  private TableDesign withProperties(Map<String, String> given) {
+    PropertyRequest request = PropertyRequest.parse(given, metadata);
+    Map<String, String> properties = new HashMap<>(metadata.properties());
+    properties.putAll(request.stored());
+    return changedTo(metadata.withProperties(properties), request);
+  }
+
+  private TableDesign withoutProperty(String key) {
+    Map<String, String> properties = new HashMap<>(metadata.properties());
+    properties.remove(PropertyRequest.keyToUnset(key, metadata));
+    return changedTo(metadata.withProperties(properties), PropertyRequest.NONE);
+  }
+
+  private TableDesign changedTo(Metadata next, PropertyRequest request) {
+    return complete(ProtocolUpgrade.forChange(protocol, metadata, next, request), metadata, next);
+  }
+
+  /** Checks only what changed, so that a table made elsewhere can be altered whatever it holds. */
+  private static TableDesign complete(Protocol protocol, @Nullable Metadata before, Metadata next) {
+    TableDesign design = new TableDesign(protocol, TableFeatures.prepare(protocol, before, next));
+    if (before == null || !before.schema().equals(next.schema())) {
+      MetadataCheck.checkSchema(next.schema(), design.isActive(TableFeatures.COLUMN_MAPPING));
+      MetadataCheck.partitionColumns(next.schema(), next.partitionColumns());
+    }
+    if (before == null || !statisticsColumns(before).equals(statisticsColumns(next))) {
+      StatisticsColumns.check(next);
+    }
+    design.check(Access.ALTER);
+    return design;
+  }
+
+  private static String statisticsColumns(Metadata metadata) {
+    return metadata.properties().getOrDefault(StatisticsColumns.KEY, "");
+  }
+}

@@ -1,0 +1,227 @@
+package dev.alluvium.kernel.internal.transaction;
+
+import dev.alluvium.kernel.actions.Metadata;
+import dev.alluvium.kernel.actions.Protocol;
+import dev.alluvium.kernel.data.Cursor;
+import dev.alluvium.kernel.engine.Content;
+import dev.alluvium.kernel.expressions.Condition;
+import dev.alluvium.kernel.internal.actions.ActionKind;
+import dev.alluvium.kernel.internal.actions.ActionRows;
+import dev.alluvium.kernel.internal.actions.AddFile;
+import dev.alluvium.kernel.internal.actions.AppVersion;
+import dev.alluvium.kernel.internal.actions.CommitInfo;
+import dev.alluvium.kernel.internal.actions.DomainMetadata;
+import dev.alluvium.kernel.internal.alter.TableDesign;
+import dev.alluvium.kernel.internal.features.Access;
+import dev.alluvium.kernel.internal.features.CommitDraft;
+import dev.alluvium.kernel.internal.features.TableFeatures;
+import dev.alluvium.kernel.internal.features.TableProperty;
+import dev.alluvium.kernel.internal.log.TableState;
+import dev.alluvium.kernel.internal.writer.StagedFile;
+import dev.alluvium.kernel.types.StructType;
+import dev.alluvium.kernel.write.Upkeep;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** A transaction as the commit of one particular version. Its body is streamed, never held. */
+final class Attempt implements CommitDraft, Content {
+  private static final StructType SHAPE =
+      ActionKind.shape(
+          ActionKind.COMMIT_INFO,
+          ActionKind.PROTOCOL,
+          ActionKind.METADATA,
+          ActionKind.APP_VERSION,
+          ActionKind.DOMAIN,
+          ActionKind.CHANGE_FILE,
+          ActionKind.REMOVE,
+          ActionKind.ADD);
+
+  private final Intent intent;
+  private final FileChanges files;
+  private final @Nullable TableState previous;
+  private final long time;
+  private final Protocol protocol;
+  private final Map<String, @Nullable Object> info = new LinkedHashMap<>();
+  private final Map<String, String> tags = new TreeMap<>();
+  private final Map<String, DomainMetadata> domains;
+  private final List<Upkeep> upkeepDue;
+  private Metadata metadata;
+  private @Nullable Long firstRowId;
+  private volatile boolean writtenOut;
+
+  /** Checks the transaction against the version before, which is null for a new table. */
+  Attempt(Intent intent, FileChanges files, @Nullable TableState previous) {
+    this.intent = intent;
+    this.files = files;
+    this.previous = previous;
+    this.time = intent.engine.clock().millis();
+    this.domains = new TreeMap<>(intent.domains);
+    TableDesign design =
+        previous == null || intent.changesDesign()
+            ? intent.design
+            : new TableDesign(previous.protocol(), previous.metadata());
+    this.protocol = design.protocol();
+    this.metadata = design.metadata();
+    design.check(previous == null ? Access.ALTER : LogTransaction.accessOf(intent.operation));
+    if (!intent.addedByPath.isEmpty()) {
+      design.check(Access.APPEND);
+    }
+    intent.addedByPath.values().forEach(file -> file.checkFits(intent.root, protocol, metadata));
+    TableFeatures.stamp(protocol, this);
+    if (Provenance.onlyReservesIdentities(intent)) {
+      tags.put("delta.identity.schemaUpdate", "true"); // Spark's writers then do not fail over it.
+    }
+    info.putAll(Provenance.describe(intent, time));
+    if (!tags.isEmpty()) {
+      info.put("tags", tags);
+    }
+    this.upkeepDue = upkeepAt(version(), metadata);
+  }
+
+  List<Upkeep> upkeepDue() {
+    return upkeepDue;
+  }
+
+  /** False while storage cannot have seen the whole body, so that the commit cannot have landed. */
+  boolean wasWrittenOut() {
+    return writtenOut;
+  }
+
+  @Override
+  public void writeTo(OutputStream out) throws IOException {
+    ActionRows rows = new ActionRows(SHAPE, batch -> intent.engine.json().write(batch, out));
+    rows.add(ActionKind.COMMIT_INFO, new CommitInfo(info));
+    if (previous == null || !previous.protocol().equals(protocol)) {
+      rows.add(ActionKind.PROTOCOL, protocol);
+    }
+    if (previous == null || !previous.metadata().equals(metadata)) {
+      rows.add(ActionKind.METADATA, metadata);
+    }
+    for (Map.Entry<String, Long> app : intent.appVersions.entrySet()) {
+      rows.add(ActionKind.APP_VERSION, new AppVersion(app.getKey(), app.getValue(), time));
+    }
+    for (DomainMetadata domain : domains.values()) {
+      rows.add(ActionKind.DOMAIN, domain);
+    }
+    files.writeAllButNewFiles(rows, time);
+    long rowsBefore = 0;
+    for (StagedFile file : files.newFiles()) {
+      AddFile add = file.add();
+      rows.add(ActionKind.ADD, firstRowId == null ? add : numbered(add, firstRowId + rowsBefore));
+      rowsBefore += file.rowCount();
+    }
+    writtenOut = true;
+    rows.flush();
+  }
+
+  @Override
+  public long version() {
+    return previous == null ? 0 : previous.version() + 1;
+  }
+
+  @Override
+  public long time() {
+    return time;
+  }
+
+  @Override
+  public Metadata metadata() {
+    return metadata;
+  }
+
+  @Override
+  public boolean wasActive(String feature) {
+    return previous != null
+        && TableFeatures.isActive(previous.protocol(), previous.metadata(), feature);
+  }
+
+  @Override
+  public long previousTimestamp() {
+    return previous == null ? 0 : previous.timestamp();
+  }
+
+  @Override
+  public Optional<String> previousDomain(String domain) {
+    return Optional.ofNullable(previous)
+        .map(state -> state.domains().get(domain))
+        .map(DomainMetadata::configuration);
+  }
+
+  @Override
+  public boolean removesRows() {
+    return previous != null && intent.removesRows();
+  }
+
+  @Override
+  public boolean copiesRows() {
+    return files.copiesRows();
+  }
+
+  @Override
+  public boolean anyPreviousFile(Predicate<AddFile> test) {
+    TableFiles table = new TableFiles(intent.engine, intent.root, intent.design, previous);
+    try (Cursor<AddFile> found = table.live(Condition.TRUE).map(f -> test.test(f) ? f : null)) {
+      return found.next() != null;
+    }
+  }
+
+  @Override
+  public long numberNewRows(long first) {
+    firstRowId = first;
+    return Math.addExact(first, files.newFiles().stream().mapToLong(StagedFile::rowCount).sum());
+  }
+
+  @Override
+  public void setProperty(String key, String value) {
+    Map<String, String> properties = new HashMap<>(metadata.properties());
+    properties.put(key, value);
+    metadata = metadata.withProperties(properties);
+  }
+
+  @Override
+  public void setDomain(String domain, String configuration) {
+    domains.put(domain, new DomainMetadata(domain, configuration, false));
+  }
+
+  @Override
+  public void setInfo(String key, Object value) {
+    info.put(key, value);
+  }
+
+  @Override
+  public void setTag(String key, String value) {
+    tags.put(key, value);
+  }
+
+  private AddFile numbered(AddFile add, long baseRowId) {
+    return new AddFile(
+        add.path(),
+        add.partitionValues(),
+        add.size(),
+        add.modificationTime(),
+        add.dataChange(),
+        add.stats(),
+        add.tags(),
+        add.deletionVector(),
+        baseRowId,
+        version(),
+        add.clusteringProvider());
+  }
+
+  private static List<Upkeep> upkeepAt(long version, Metadata metadata) {
+    if (version == 0 || version % TableProperty.CHECKPOINT_INTERVAL.get(metadata) != 0) {
+      return List.of(Upkeep.CHECKSUM);
+    }
+    return TableProperty.EXPIRED_LOG_CLEANUP.get(metadata)
+        ? List.of(Upkeep.CHECKSUM, Upkeep.CHECKPOINT, Upkeep.LOG_CLEANUP)
+        : List.of(Upkeep.CHECKSUM, Upkeep.CHECKPOINT);
+  }
+}

@@ -1,0 +1,163 @@
+package dev.alluvium.kernel.internal.transaction;
+
+import dev.alluvium.kernel.data.Batch;
+import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.internal.actions.ActionKind;
+import dev.alluvium.kernel.internal.actions.AddFile;
+import dev.alluvium.kernel.internal.actions.AppVersion;
+import dev.alluvium.kernel.internal.actions.DomainMetadata;
+import dev.alluvium.kernel.internal.alter.IdentityMarks;
+import dev.alluvium.kernel.internal.features.TableProperty;
+import dev.alluvium.kernel.internal.log.CommitFile;
+import dev.alluvium.kernel.internal.log.TableState;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Decides whether a transaction still holds after the commits that came before it. */
+final class Conflicts {
+  /** The most paths to hold before the snapshot is searched for them. */
+  private static final int MAX_CHANGED_PATHS = 100_000;
+
+  private final Intent intent;
+  private final LogOwner owner;
+  private final List<Scope> dependencies;
+
+  /** Files that winners removed or described anew, with the version that did. */
+  private final Map<Location, Long> changed = new HashMap<>();
+
+  Conflicts(Intent intent, LogOwner owner) {
+    this.intent = intent;
+    this.owner = owner;
+    this.dependencies = intent.dependencies();
+  }
+
+  /** Checks every commit after one state, up to another. */
+  void check(TableState from, TableState to) {
+    checkDesign(from, to);
+    if (intent.isBlind() && intent.appVersions.isEmpty() && intent.domains.isEmpty()) {
+      return;
+    }
+    for (long version = from.version() + 1; version <= to.version(); version++) {
+      Optional<CommitFile> winner = owner.find(version);
+      if (winner.isEmpty()) {
+        throw conflict(version, "was cleaned up before it could be checked against this commit");
+      }
+      check(winner.get());
+    }
+    checkChangedFiles();
+  }
+
+  private void checkDesign(TableState from, TableState to) {
+    boolean sameProtocol = from.protocol().equals(to.protocol());
+    if (sameProtocol && from.metadata().equals(to.metadata())) {
+      return;
+    }
+    boolean onlyReserved =
+        sameProtocol && IdentityMarks.onlyDifference(from.metadata(), to.metadata());
+    if (!intent.changes.isEmpty() || (!intent.isBlind() && !onlyReserved)) {
+      throw conflict(to.version(), "has another schema, other properties or another protocol");
+    }
+  }
+
+  private void check(CommitFile winner) {
+    long version = winner.version();
+    if (intent.isBlind()) {
+      winner
+          .read(ActionKind.shape(ActionKind.APP_VERSION, ActionKind.DOMAIN))
+          .forEach(actions -> checkMarkers(version, actions));
+      return;
+    }
+    boolean addsCount =
+        TableProperty.SERIALIZABLE.get(intent.design.metadata())
+            || intent.changesDesign()
+            || !Boolean.TRUE.equals(winner.info().values().get("isBlindAppend"));
+    winner
+        .read(
+            ActionKind.shape(
+                ActionKind.APP_VERSION, ActionKind.DOMAIN, ActionKind.ADD, ActionKind.REMOVE))
+        .forEach(
+            actions -> {
+              checkMarkers(version, actions);
+              checkFiles(version, actions, addsCount);
+            });
+  }
+
+  private void checkMarkers(long version, Batch actions) {
+    for (AppVersion app : ActionKind.APP_VERSION.in(actions)) {
+      if (intent.appVersions.containsKey(app.appId())) {
+        throw conflict(version, "recorded the same application, '" + app.appId() + "'");
+      }
+    }
+    for (DomainMetadata domain : ActionKind.DOMAIN.in(actions)) {
+      if (intent.domains.containsKey(domain.domain())) {
+        throw conflict(version, "changed the same domain, '" + domain.domain() + "'");
+      }
+    }
+  }
+
+  private void checkFiles(long version, Batch actions, boolean addsCount) {
+    List<AddFile> adds = ActionKind.ADD.in(actions);
+    ActionKind.REMOVE.in(actions).forEach(file -> noteChange(version, file.path()));
+    // An add may describe a live file anew, such as with row ids, which we would then undo.
+    adds.stream()
+        .filter(file -> !file.dataChange() || !intent.picked.isEmpty())
+        .forEach(file -> noteChange(version, file.path()));
+    if (!addsCount) {
+      return;
+    }
+    List<AddFile> newRows = adds.stream().filter(AddFile::dataChange).toList();
+    for (Scope scope : dependencies) {
+      List<AddFile> matching = scope.among(newRows);
+      if (!matching.isEmpty()) {
+        throw conflict(
+            version,
+            "added %s, which may hold rows that this commit reads or overwrites"
+                .formatted(matching.get(0).path()));
+      }
+    }
+  }
+
+  private void noteChange(long version, String path) {
+    Location file = intent.root.resolve(path);
+    if (intent.picked.containsKey(file)) {
+      throw conflict(version, "changed " + file + ", from which this commit removes rows");
+    }
+    changed.putIfAbsent(file, version);
+    if (changed.size() == MAX_CHANGED_PATHS) {
+      checkChangedFiles();
+    }
+  }
+
+  /** The files that were read are never held, so they are listed again from the snapshot. */
+  private void checkChangedFiles() {
+    if (changed.isEmpty()) {
+      return;
+    }
+    for (Scope scope : dependencies) {
+      scope
+          .liveFiles()
+          .forEach(
+              file -> {
+                Long version = changed.get(intent.root.resolve(file.path()));
+                if (version != null) {
+                  throw conflict(
+                      version,
+                      "changed " + file.path() + ", which this commit reads or overwrites");
+                }
+              });
+    }
+    changed.clear();
+  }
+
+  private static DeltaException conflict(long version, String what) {
+    return new DeltaException(
+        ErrorCode.CONFLICT,
+        "Another writer was first, and version %s %s. Nothing was committed; begin again from the"
+                .formatted(version, what)
+            + " latest version.");
+  }
+}

@@ -1,0 +1,149 @@
+package dev.alluvium.kernel.internal.transaction;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.alluvium.kernel.data.Cursor;
+import dev.alluvium.kernel.data.Selection;
+import dev.alluvium.kernel.engine.FileBatch;
+import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.internal.actions.AddFile;
+import dev.alluvium.kernel.internal.deletion.DeletionVectorWriter;
+import dev.alluvium.kernel.internal.deletion.DeletionVectors;
+import dev.alluvium.kernel.internal.deletion.RowSet;
+import dev.alluvium.kernel.types.StructType;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Live rows to delete from one file.
+ *
+ * @param rows null if no row is left
+ * @param physicalRows the rows in the data file, deleted ones included; unused if none is left
+ */
+record Deletion(AddFile file, @Nullable RowSet rows, long physicalRows) {
+  /** Reads the files of a scope for its rows. */
+  static List<Deletion> ofMatches(Scope scope) {
+    TableFiles.RowTest test = scope.table().test(scope.rows());
+    List<Deletion> deletions = new ArrayList<>();
+    try (Cursor<AddFile> files = scope.liveFiles()) {
+      for (AddFile file = files.next(); file != null; file = files.next()) {
+        RowSet matches = new RowSet();
+        long live = 0;
+        try (Cursor<FileBatch> batches = test.reader().apply(file)) {
+          for (FileBatch read = batches.next(); read != null; read = batches.next()) {
+            live += read.batch().selection().count();
+            Selection matching = test.filter().apply(read.batch());
+            for (int i = 0; i < matching.count(); i++) {
+              matches.add(read.firstRow() + matching.row(i));
+            }
+          }
+        }
+        if (matches.size() > 0) {
+          deletions.add(of(file, matches, live + deletedIn(file)));
+        }
+      }
+    }
+    return deletions;
+  }
+
+  /** Finds the files that a caller named in the snapshot, which has their statistics and tags. */
+  static List<Deletion> ofPicked(TableFiles table, Map<Location, Intent.PickedFile> picked) {
+    Map<Location, Intent.PickedFile> wanted = new HashMap<>(picked);
+    List<Deletion> deletions = new ArrayList<>();
+    try (Cursor<AddFile> files = table.allWithStatistics()) {
+      for (AddFile file = files.next(); file != null && !wanted.isEmpty(); file = files.next()) {
+        Location location = table.root().resolve(file.path());
+        Intent.PickedFile pick = wanted.get(location);
+        if (pick != null && Objects.equals(pick.vector(), file.deletionVector())) {
+          wanted.remove(location);
+          RowSet rows = pick.rows();
+          if (rows == null) {
+            deletions.add(new Deletion(file, null, 0));
+          } else {
+            ofPositions(table, file, rows).ifPresent(deletions::add);
+          }
+        }
+      }
+    }
+    if (!wanted.isEmpty()) {
+      throw stale(wanted.keySet().iterator().next());
+    }
+    return deletions;
+  }
+
+  static DeltaException stale(Location file) {
+    return new DeltaException(
+        ErrorCode.CONFLICT,
+        "The file %s is not in this transaction's version as it was scanned. Scan that version."
+            .formatted(file));
+  }
+
+  boolean leavesRows() {
+    return rows != null;
+  }
+
+  boolean deletes(long row) {
+    return rows == null || rows.contains(row);
+  }
+
+  /** The file with a new vector, which holds its earlier deletions too. */
+  AddFile thinned(TableFiles table, DeletionVectorWriter vectors) {
+    RowSet all = DeletionVectors.read(table.engine(), table.root(), file.deletionVector());
+    all.addAll(requireNonNull(rows));
+    return new AddFile(
+        file.path(),
+        file.partitionValues(),
+        file.size(),
+        file.modificationTime(),
+        true,
+        WideStatistics.widened(file.stats(), physicalRows, physicalRows - deletedIn(file)),
+        file.tags(),
+        vectors.write(all),
+        file.baseRowId(),
+        file.defaultRowCommitVersion(),
+        file.clusteringProvider());
+  }
+
+  private static Optional<Deletion> ofPositions(TableFiles table, AddFile file, RowSet asked) {
+    long physicalRows =
+        WideStatistics.rowCount(file.stats())
+            .orElseGet(() -> countLive(table, file) + deletedIn(file));
+    if (asked.last() >= physicalRows) {
+      throw new DeltaException(
+          ErrorCode.INVALID_ARGUMENT,
+          "The file %s has %s rows, and so no row %s. Give row indexes from a scan of it."
+              .formatted(file.path(), physicalRows, asked.last()));
+    }
+    RowSet rows = new RowSet();
+    rows.addAll(asked);
+    rows.removeAll(DeletionVectors.read(table.engine(), table.root(), file.deletionVector()));
+    return rows.size() == 0 ? Optional.empty() : Optional.of(of(file, rows, physicalRows));
+  }
+
+  private static Deletion of(AddFile file, RowSet rows, long physicalRows) {
+    return new Deletion(
+        file, rows.size() + deletedIn(file) == physicalRows ? null : rows, physicalRows);
+  }
+
+  private static long countLive(TableFiles table, AddFile file) {
+    return table
+        .reader(StructType.of())
+        .apply(file)
+        .map(read -> read.batch().selection().count())
+        .toList()
+        .stream()
+        .mapToLong(Integer::longValue)
+        .sum();
+  }
+
+  private static long deletedIn(AddFile file) {
+    return file.deletionVector() == null ? 0 : file.deletionVector().cardinality();
+  }
+}

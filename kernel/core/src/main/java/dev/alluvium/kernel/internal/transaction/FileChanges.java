@@ -1,0 +1,103 @@
+package dev.alluvium.kernel.internal.transaction;
+
+import dev.alluvium.kernel.data.Cursor;
+import dev.alluvium.kernel.expressions.Condition;
+import dev.alluvium.kernel.internal.actions.ActionKind;
+import dev.alluvium.kernel.internal.actions.ActionRows;
+import dev.alluvium.kernel.internal.actions.AddFile;
+import dev.alluvium.kernel.internal.actions.ChangeFile;
+import dev.alluvium.kernel.internal.actions.RemoveFile;
+import dev.alluvium.kernel.internal.deletion.DeletionVectorWriter;
+import dev.alluvium.kernel.internal.features.TableFeatures;
+import dev.alluvium.kernel.internal.writer.StagedFile;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The file actions of a commit, which are the same for every attempt.
+ *
+ * @param newFiles the caller's files, then those of copied rows
+ * @param dropped a scope whose files are all removed. They are listed from the log as they are
+ *     written out, however many they are.
+ * @param removed further files, as the snapshot has them
+ * @param thinned those of the removed files that come back with a new deletion vector
+ */
+record FileChanges(
+    List<StagedFile> newFiles,
+    @Nullable Scope dropped,
+    List<AddFile> removed,
+    List<AddFile> thinned,
+    List<ChangeFile> changeFiles,
+    boolean copiesRows) {
+
+  /** Checks rows, and writes the deletion vectors and data files that the intent calls for. */
+  static FileChanges prepare(Intent intent) {
+    List<StagedFile> added = List.copyOf(intent.addedByPath.values());
+    TableFiles table = intent.files();
+    if (intent.addsRowRule && !Condition.TRUE.equals(intent.overwritten)) {
+      RowCheck.requireValid(table);
+    }
+    Scope scope = intent.overwriteScope().orElse(null);
+    if (scope != null) {
+      RowCheck.requireInside(scope, intent.addedFiles());
+    }
+    if (scope == null ? intent.picked.isEmpty() : scope.followsFiles()) {
+      return new FileChanges(added, scope, List.of(), List.of(), List.of(), false);
+    }
+    List<Deletion> deletions =
+        scope == null ? Deletion.ofPicked(table, intent.picked) : Deletion.ofMatches(scope);
+    List<AddFile> removed = deletions.stream().map(Deletion::file).toList();
+    List<Deletion> partial = deletions.stream().filter(Deletion::leavesRows).toList();
+    if (scope == null && !partial.isEmpty()) {
+      LogTransaction.requireVectors(intent.design);
+    }
+    if (partial.isEmpty() || intent.design.isActive(TableFeatures.DELETION_VECTORS)) {
+      // Which of a caller's rows are copies of those that it removed is not known here.
+      boolean mayCopy = scope == null && !added.isEmpty();
+      return new FileChanges(added, null, removed, thin(table, partial), List.of(), mayCopy);
+    }
+    RowCopies copies = new RowCopies(table);
+    List<StagedFile> newFiles = new ArrayList<>(added);
+    newFiles.addAll(copies.ofSurvivors(partial));
+    List<ChangeFile> feed =
+        intent.design.isActive(TableFeatures.CHANGE_DATA_FEED)
+            ? copies.forChangeFeed(deletions, intent.addedFiles())
+            : List.of();
+    return new FileChanges(newFiles, null, removed, List.of(), feed, true);
+  }
+
+  void writeAllButNewFiles(ActionRows rows, long time) throws IOException {
+    for (ChangeFile file : changeFiles) {
+      rows.add(ActionKind.CHANGE_FILE, file);
+    }
+    try (Cursor<AddFile> files = dropped == null ? Cursor.of(removed) : dropped.liveFiles()) {
+      for (AddFile file = files.next(); file != null; file = files.next()) {
+        rows.add(ActionKind.REMOVE, tombstone(file, time));
+      }
+    }
+    for (AddFile file : thinned) {
+      rows.add(ActionKind.ADD, file);
+    }
+  }
+
+  private static List<AddFile> thin(TableFiles table, List<Deletion> deletions) {
+    try (DeletionVectorWriter vectors = new DeletionVectorWriter(table.engine(), table.root())) {
+      return deletions.stream().map(deletion -> deletion.thinned(table, vectors)).toList();
+    }
+  }
+
+  /** A file's identity is its path as the log spells it, together with its deletion vector. */
+  private static RemoveFile tombstone(AddFile file, long time) {
+    return new RemoveFile(
+        file.path(),
+        time,
+        true,
+        file.partitionValues(),
+        file.size(),
+        file.deletionVector(),
+        file.baseRowId(),
+        file.defaultRowCommitVersion());
+  }
+}

@@ -1,0 +1,124 @@
+package dev.alluvium.kernel.internal.transaction;
+
+import dev.alluvium.kernel.engine.Engine;
+import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.expressions.Condition;
+import dev.alluvium.kernel.internal.actions.AddFile;
+import dev.alluvium.kernel.internal.actions.DeletionVector;
+import dev.alluvium.kernel.internal.actions.DomainMetadata;
+import dev.alluvium.kernel.internal.alter.TableDesign;
+import dev.alluvium.kernel.internal.deletion.RowSet;
+import dev.alluvium.kernel.internal.log.TableState;
+import dev.alluvium.kernel.internal.writer.StagedFile;
+import dev.alluvium.kernel.write.Operation;
+import dev.alluvium.kernel.write.TableChange;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** All that a transaction has asked for. It stops changing when the commit begins. */
+final class Intent {
+  final Engine engine;
+  final Location root;
+  final Operation operation;
+  final String txnId = UUID.randomUUID().toString();
+
+  /** The version that the transaction began from; null if it creates the table. */
+  final @Nullable TableState base;
+
+  /** The table as the transaction leaves it. */
+  TableDesign design;
+
+  final List<TableChange> changes = new ArrayList<>();
+  final Map<String, DomainMetadata> domains = new TreeMap<>();
+  final Map<String, StagedFile> addedByPath = new LinkedHashMap<>();
+  final Map<String, Long> appVersions = new TreeMap<>();
+
+  /** The applications whose version, once in the table, makes this commit needless. */
+  final Set<String> idempotentApps = new HashSet<>();
+
+  final Map<String, String> annotations = new TreeMap<>();
+  final List<Scope> reads = new ArrayList<>();
+
+  /** Whether the rows of the table have yet to be checked against a new rule. */
+  boolean addsRowRule;
+
+  @Nullable Condition overwritten;
+  boolean overwritesPartitions;
+  final Map<Location, PickedFile> picked = new LinkedHashMap<>();
+
+  /**
+   * A file of the table that the caller named.
+   *
+   * @param vector the deletion vector that the caller saw
+   * @param rows those to delete; null for the whole file
+   */
+  record PickedFile(@Nullable DeletionVector vector, @Nullable RowSet rows) {}
+
+  Intent(
+      Engine engine,
+      Location root,
+      Operation operation,
+      @Nullable TableState base,
+      TableDesign design) {
+    this.engine = engine;
+    this.root = root;
+    this.operation = operation;
+    this.base = base;
+    this.design = design;
+  }
+
+  boolean changesProtocol() {
+    return base == null || !base.protocol().equals(design.protocol());
+  }
+
+  boolean changesMetadata() {
+    return base == null || !base.metadata().equals(design.metadata());
+  }
+
+  boolean changesDesign() {
+    return changesProtocol() || changesMetadata();
+  }
+
+  boolean removesRows() {
+    return overwritten != null || overwritesPartitions || !picked.isEmpty();
+  }
+
+  /** Whether the commit is right whatever rows the table holds. */
+  boolean isBlind() {
+    return reads.isEmpty() && !removesRows() && !addsRowRule;
+  }
+
+  List<AddFile> addedFiles() {
+    return addedByPath.values().stream().map(StagedFile::add).toList();
+  }
+
+  /** The snapshot's files, seen with the columns that the transaction leaves. */
+  TableFiles files() {
+    return new TableFiles(engine, root, design, base);
+  }
+
+  Optional<Scope> overwriteScope() {
+    if (overwritesPartitions) {
+      return Optional.of(Scope.partitionsOf(files(), addedFiles()));
+    }
+    return Optional.ofNullable(overwritten).map(rows -> Scope.of(files(), rows));
+  }
+
+  /** Every part of the table that the commit depends on, apart from the picked files. */
+  List<Scope> dependencies() {
+    List<Scope> all = new ArrayList<>(reads);
+    overwriteScope().ifPresent(all::add);
+    if (addsRowRule) {
+      all.add(Scope.of(files(), Condition.TRUE));
+    }
+    return all;
+  }
+}

@@ -1,0 +1,108 @@
+package dev.alluvium.kernel.internal.transaction;
+
+import dev.alluvium.kernel.actions.Metadata;
+import dev.alluvium.kernel.data.Batch;
+import dev.alluvium.kernel.data.ColumnData;
+import dev.alluvium.kernel.data.Columns;
+import dev.alluvium.kernel.data.Cursor;
+import dev.alluvium.kernel.engine.FileBatch;
+import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.internal.actions.AddFile;
+import dev.alluvium.kernel.internal.actions.ChangeFile;
+import dev.alluvium.kernel.internal.features.SchemaWalk;
+import dev.alluvium.kernel.internal.schema.ColumnMapping;
+import dev.alluvium.kernel.internal.writer.StagedFile;
+import dev.alluvium.kernel.internal.writer.TableWriteSpec;
+import dev.alluvium.kernel.types.Primitive;
+import dev.alluvium.kernel.types.StructField;
+import dev.alluvium.kernel.write.DataWriter;
+import dev.alluvium.kernel.write.WriteSpec;
+import dev.alluvium.kernel.write.WriterOptions;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+
+/** Writes rows that are in data files already into new ones. */
+final class RowCopies {
+  private static final String CHANGE_DIRECTORY = "_change_data";
+  private static final StructField CHANGE_TYPE =
+      StructField.of("_change_type", Primitive.STRING)
+          .withMetadata(ColumnMapping.PHYSICAL_NAME, "_change_type")
+          .withMetadata(ColumnMapping.COLUMN_ID, (long) Integer.MAX_VALUE);
+  private static final Pattern ROW_RULE =
+      Pattern.compile("delta\\.(invariants|generationExpression|identity\\..*|constraints\\..*)");
+
+  private final TableFiles table;
+  private final Metadata plain;
+  private final Function<AddFile, Cursor<FileBatch>> reader;
+
+  RowCopies(TableFiles table) {
+    this.table = table;
+    // The values are copied as they stand, identities included, so no rule applies to them.
+    Metadata metadata = table.design().metadata();
+    Map<String, String> properties = new HashMap<>(metadata.properties());
+    properties.keySet().removeIf(ROW_RULE.asMatchPredicate());
+    this.plain =
+        metadata
+            .withProperties(properties)
+            .withSchema(SchemaWalk.withoutMetadata(metadata.schema(), ROW_RULE.asMatchPredicate()));
+    this.reader = table.reader(metadata.schema());
+  }
+
+  /** New data files with the rows that the deletions leave. */
+  List<StagedFile> ofSurvivors(List<Deletion> deletions) {
+    try (DataWriter writer = open(table.writeSpec(plain))) {
+      deletions.forEach(deletion -> rows(deletion, false).forEach(writer::write));
+      return finish(writer);
+    }
+  }
+
+  /** Change files hide the adds and removes of their commit, so they hold its inserts too. */
+  List<ChangeFile> forChangeFeed(List<Deletion> deletions, List<AddFile> inserted) {
+    Metadata feed = plain.withSchema(plain.schema().plus(CHANGE_TYPE));
+    Location directory = table.root().child(CHANGE_DIRECTORY);
+    try (DataWriter writer = open(new TableWriteSpec(directory, table.design().protocol(), feed))) {
+      for (Deletion deletion : deletions) {
+        rows(deletion, true).forEach(rows -> writer.write(labelled(rows, "delete")));
+      }
+      for (AddFile file : inserted) {
+        reader.apply(file).forEach(read -> writer.write(labelled(read.batch(), "insert")));
+      }
+      return finish(writer).stream()
+          .map(StagedFile::add)
+          .map(
+              f -> new ChangeFile(CHANGE_DIRECTORY + "/" + f.path(), f.partitionValues(), f.size()))
+          .toList();
+    }
+  }
+
+  private Cursor<Batch> rows(Deletion deletion, boolean deleted) {
+    return reader
+        .apply(deletion.file())
+        .map(
+            read -> {
+              Batch batch = read.batch();
+              return batch.withSelection(
+                  batch
+                      .selection()
+                      .filter(row -> deletion.deletes(read.firstRow() + row) == deleted));
+            });
+  }
+
+  private DataWriter open(WriteSpec spec) {
+    return spec.open(table.engine(), spec.schema(), WriterOptions.DEFAULT);
+  }
+
+  private static List<StagedFile> finish(DataWriter writer) {
+    return writer.flush().stream().map(StagedFile.class::cast).toList();
+  }
+
+  private static Batch labelled(Batch rows, String changeType) {
+    List<ColumnData> columns = new ArrayList<>(rows.columns());
+    columns.add(Columns.constant(Primitive.STRING, changeType, rows.size()));
+    return new Batch(rows.schema().plus(CHANGE_TYPE), rows.size(), columns, rows.selection());
+  }
+}
