@@ -25,8 +25,11 @@
     <module>kernel/engine</module>
     <module>flink-connector</module>
     <module>flink-sql/table</module>
+    <module>flink-sql/bundle</module>
+    <module>flink-sql/shell</module>
     <module>e2e-tests/spark-oracle</module>
     <module>e2e-tests</module>
+    <module>e2e-tests/benchmarks</module>
   </modules>
 
   <properties>

@@ -1,0 +1,39 @@
+package dev.alluvium.benchmarks;
+
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.flink.api.connector.sink2.Sink;
+import org.apache.flink.api.connector.sink2.SinkWriter;
+import org.apache.flink.api.connector.sink2.WriterInitContext;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
+
+/** Reads every value. Flink's blackhole sink reads none, which flatters a lazy source. */
+record ChecksumSink(RowType type) implements Sink<RowData> {
+  private static final AtomicReference<Checksum> TOTAL = new AtomicReference<>(Checksum.EMPTY);
+
+  /** What the writers in this JVM have seen since the last call. */
+  static Checksum take() {
+    return TOTAL.getAndSet(Checksum.EMPTY);
+  }
+
+  @Override
+  public SinkWriter<RowData> createWriter(WriterInitContext context) {
+    Checksum.Builder checksum = new Checksum.Builder(type);
+    return new SinkWriter<>() {
+      @Override
+      public void write(RowData row, Context rowContext) {
+        checksum.add(row);
+      }
+
+      @Override
+      public void flush(boolean endOfInput) {
+        if (endOfInput) {
+          TOTAL.accumulateAndGet(checksum.build(), Checksum::plus);
+        }
+      }
+
+      @Override
+      public void close() {}
+    };
+  }
+}

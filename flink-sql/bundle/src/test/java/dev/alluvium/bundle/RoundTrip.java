@@ -1,0 +1,40 @@
+package dev.alluvium.bundle;
+
+import java.util.List;
+import org.apache.flink.table.api.EnvironmentSettings;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.types.Row;
+import org.apache.flink.util.CloseableIterator;
+
+/** Reaches each library in the bundle: every codec, and a checkpoint after each commit. */
+public final class RoundTrip {
+  static final List<String> CODECS = List.of("snappy", "zstd", "gzip", "lz4_raw", "none");
+
+  private RoundTrip() {}
+
+  public static void main(String[] args) throws Exception {
+    TableEnvironment flink = TableEnvironment.create(EnvironmentSettings.inBatchMode());
+    flink.getConfig().set("parallelism.default", "1");
+    flink.executeSql(
+        """
+        CREATE TABLE t (
+          codec STRING, amount DECIMAL(12, 2), numbers ARRAY<INT>,
+          nested MAP<STRING, ROW<d DATE, s STRING>>
+        ) PARTITIONED BY (codec) WITH (
+          'connector' = 'delta', 'table-path' = 'a table', 'delta.checkpointInterval' = '1')
+        """);
+    for (String codec : CODECS) {
+      flink
+          .executeSql(
+              """
+              INSERT INTO t /*+ OPTIONS('sink.compression' = '%1$s') */
+              SELECT '%1$s', 12.30, ARRAY[1, CAST(NULL AS INT)], MAP['k', ROW(DATE '2026-03-01', 'v')]
+              """
+                  .formatted(codec))
+          .await();
+    }
+    try (CloseableIterator<Row> rows = flink.executeSql("SELECT * FROM t").collect()) {
+      rows.forEachRemaining(System.out::println);
+    }
+  }
+}
