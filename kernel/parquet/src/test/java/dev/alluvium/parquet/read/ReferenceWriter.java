@@ -43,6 +43,10 @@ final class ReferenceWriter {
   final ParquetProperties.Builder settings = ParquetProperties.builder();
   final Map<String, String> footer = new HashMap<>();
   CompressionCodecName codec = CompressionCodecName.UNCOMPRESSED;
+
+  /** Stands in for the codec's usual compressor. */
+  Compressing compressing;
+
   int rowsPerGroup = Integer.MAX_VALUE;
 
   private final MessageType schema;
@@ -93,7 +97,7 @@ final class ReferenceWriter {
       throws IOException {
     try (ColumnChunkPageWriteStore pages =
             new ColumnChunkPageWriteStore(
-                codec == CompressionCodecName.LZ4 ? new HadoopLz4() : CODECS.getCompressor(codec),
+                compressor(),
                 schema,
                 HeapByteBufferAllocator.getInstance(),
                 properties.getColumnIndexTruncateLength(),
@@ -111,6 +115,16 @@ final class ReferenceWriter {
       pages.flushToFileWriter(file);
       file.endBlock();
     }
+  }
+
+  private BytesInputCompressor compressor() {
+    if (compressing != null) {
+      return new Streamed(codec, compressing);
+    }
+    // Hadoop's framing, in frames small enough that most pages have several.
+    return codec == CompressionCodecName.LZ4
+        ? new Streamed(codec, new Lz4HadoopStreams(512)::createOutputStream)
+        : CODECS.getCompressor(codec);
   }
 
   private static void writeFields(GroupType group, List<?> values, RecordConsumer out) {
@@ -188,12 +202,16 @@ final class ReferenceWriter {
     };
   }
 
-  /** Hadoop's framing, in frames small enough that most pages have several. */
-  private static final class HadoopLz4 implements BytesInputCompressor {
+  interface Compressing {
+    OutputStream around(OutputStream out) throws IOException;
+  }
+
+  private record Streamed(CompressionCodecName codec, Compressing compressing)
+      implements BytesInputCompressor {
     @Override
     public BytesInput compress(BytesInput bytes) throws IOException {
       ByteArrayOutputStream compressed = new ByteArrayOutputStream();
-      try (OutputStream out = new Lz4HadoopStreams(512).createOutputStream(compressed)) {
+      try (OutputStream out = compressing.around(compressed)) {
         bytes.writeAllTo(out);
       }
       return BytesInput.from(compressed.toByteArray());
@@ -201,7 +219,7 @@ final class ReferenceWriter {
 
     @Override
     public CompressionCodecName getCodecName() {
-      return CompressionCodecName.LZ4;
+      return codec;
     }
 
     @Override

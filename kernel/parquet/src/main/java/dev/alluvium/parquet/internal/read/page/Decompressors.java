@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 /** The codecs, for one thread. */
 public final class Decompressors {
   private static final int GZIP_BUFFER = 16 << 10;
+  private static final int ZSTD_NO_WINDOW = 0x20;
+  private static final byte ZSTD_8_MB_WINDOW = 0x68;
 
   private final Decompressor snappy = new SnappyDecompressor();
   private final Decompressor lz4 = new Lz4Decompressor();
@@ -38,7 +40,10 @@ public final class Decompressors {
         "the codec " + codec + " is not supported (snappy, gzip, zstd, lz4 and lz4_raw are)");
   }
 
-  /** Fills exactly the bytes that remain in {@code to}. Neither range is moved. */
+  /**
+   * Fills exactly the bytes that remain in {@code to}. Neither range is moved, but {@code from} is
+   * spent.
+   */
   void decompress(CompressionCodec codec, ByteRange from, ByteRange to) {
     if (to.remaining() == 0) {
       return;
@@ -49,7 +54,7 @@ public final class Decompressors {
           switch (codec) {
             case UNCOMPRESSED -> copy(from, to);
             case SNAPPY -> block(snappy, from, to) == to.remaining();
-            case ZSTD -> block(zstd(), from, to) == to.remaining();
+            case ZSTD -> block(zstd(), narrowWindow(from), to) == to.remaining();
             case LZ4_RAW -> block(lz4, from, to) == to.remaining();
             // Under this name Hadoop writes framed blocks, and early Arrow a bare one.
             case LZ4 -> hadoopLz4(from, to) || block(lz4, from, to) == to.remaining();
@@ -69,6 +74,21 @@ public final class Decompressors {
       zstd = new ZstdDecompressor();
     }
     return zstd;
+  }
+
+  /**
+   * The library refuses frames that announce a window over 8 MB, as the highest levels do. A page
+   * is decompressed whole and needs no window, so the announcement is lowered in place.
+   */
+  private static ByteRange narrowWindow(ByteRange frame) {
+    byte[] bytes = frame.bytes();
+    int descriptor = frame.position() + Integer.BYTES;
+    if (frame.remaining() > Integer.BYTES + 1
+        && (bytes[descriptor] & ZSTD_NO_WINDOW) == 0
+        && (bytes[descriptor + 1] & 0xFF) > ZSTD_8_MB_WINDOW) {
+      bytes[descriptor + 1] = ZSTD_8_MB_WINDOW;
+    }
+    return frame;
   }
 
   private static boolean copy(ByteRange from, ByteRange to) {
