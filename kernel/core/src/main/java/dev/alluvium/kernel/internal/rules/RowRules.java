@@ -3,8 +3,9 @@ package dev.alluvium.kernel.internal.rules;
 import dev.alluvium.kernel.actions.Metadata;
 import dev.alluvium.kernel.actions.Protocol;
 import dev.alluvium.kernel.data.Batch;
+import dev.alluvium.kernel.data.ColumnBuilder;
 import dev.alluvium.kernel.data.ColumnData;
-import dev.alluvium.kernel.data.Columns;
+import dev.alluvium.kernel.data.Selection;
 import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.errors.DeltaException;
@@ -18,8 +19,11 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 
 /** Turns a writer's input into whole rows that the table accepts. */
 public final class RowRules {
@@ -28,7 +32,7 @@ public final class RowRules {
 
   private final Metadata table;
   private final StructType schema;
-  private final int[] inputPositions;
+  private final Set<String> omitted;
   private final List<IdentityColumn> identities = new ArrayList<>();
   private final Map<Integer, Rule> defaults = new TreeMap<>();
   private final Map<Integer, Rule> generated = new TreeMap<>();
@@ -38,12 +42,12 @@ public final class RowRules {
   /**
    * Compiles the rules, and refuses any that this input needs and that cannot be honoured.
    *
-   * @param input some of the table's columns, with the table's types
+   * @param omitted the columns of the table that the input lacks
    */
-  public RowRules(Protocol protocol, Metadata table, StructType input) {
+  public RowRules(Protocol protocol, Metadata table, List<StructField> omitted) {
     this.table = table;
     this.schema = table.schema();
-    this.inputPositions = schema.names().stream().mapToInt(input::indexOf).toArray();
+    this.omitted = omitted.stream().map(StructField::name).collect(Collectors.toSet());
     this.constraints = Constraints.of(table);
     boolean generates = TableFeatures.supports(protocol, "generatedColumns");
     boolean hasDefaults = TableFeatures.supports(protocol, "allowColumnDefaults");
@@ -55,7 +59,7 @@ public final class RowRules {
         addGenerated(i, generation);
       } else if (IdentityColumn.is(field)) {
         addIdentity(i);
-      } else if (fallback != null && inputPositions[i] < 0) {
+      } else if (fallback != null && this.omitted.contains(field.name())) {
         defaults.put(
             i,
             Rule.compile(
@@ -66,49 +70,77 @@ public final class RowRules {
     }
   }
 
-  /** Whether the input leaves out this column of the table, and a rule gives it values. */
-  public boolean fills(int position) {
+  /** Whether a rule gives values to this omitted column. */
+  public boolean fills(StructField column) {
+    int position = schema.indexOf(column.name());
     return defaults.containsKey(position)
         || generated.containsKey(position)
         || identities.stream().anyMatch(identity -> identity.position() == position);
   }
 
   /**
-   * The step of one writer. It gives batches with the table's columns, and is not thread-safe.
+   * The step of one writer, which is not thread-safe. It takes batches with the table's columns, in
+   * which the omitted ones are null.
    *
    * @param root where identity values are reserved
    */
   public UnaryOperator<Batch> open(Engine engine, Location root) {
+    if (constraints.isEmpty()
+        && identities.isEmpty()
+        && defaults.isEmpty()
+        && generated.isEmpty()
+        && supplied.isEmpty()) {
+      return rows -> rows;
+    }
     List<IdentityValues> sequences =
         identities.stream().map(c -> new IdentityValues(c, table.id(), engine, root)).toList();
-    return input -> complete(input, sequences, engine.clock().instant());
+    return rows -> complete(rows, sequences, engine.clock().instant());
   }
 
   private Batch complete(Batch input, List<IdentityValues> sequences, Instant now) {
-    List<ColumnData> columns = new ArrayList<>(schema.size());
-    for (int i = 0; i < schema.size(); i++) {
-      columns.add(
-          inputPositions[i] < 0
-              ? Columns.nulls(schema.field(i).type(), input.size())
-              : input.column(inputPositions[i]));
-    }
+    List<ColumnData> columns = new ArrayList<>(input.columns());
+    Supplier<Batch> soFar = () -> new Batch(schema, input.size(), columns, input.selection());
     for (IdentityValues sequence : sequences) {
       columns.set(sequence.position(), sequence.next(input.size(), input.selection()));
     }
-    // A generated column may read a default, but not another generated column.
-    for (Map<Integer, Rule> stage : List.of(defaults, generated)) {
-      Batch known = new Batch(schema, input.size(), columns, input.selection());
-      stage.forEach((i, rule) -> columns.set(i, rule.compute(schema.field(i).type(), known, now)));
-    }
-    Batch whole = new Batch(schema, input.size(), columns, input.selection());
-    supplied.forEach(rule -> rule.check(whole, now));
+    defaults.forEach((i, rule) -> columns.set(i, rule.compute(schema.field(i).type(), input, now)));
+    nullEmptyPartitions(columns, input, false);
+    Batch sources = soFar.get();
+    supplied.forEach(rule -> rule.check(sources, now));
+    generated.forEach(
+        (i, rule) -> columns.set(i, rule.compute(schema.field(i).type(), sources, now)));
+    nullEmptyPartitions(columns, input, true);
+    Batch whole = soFar.get();
     constraints.check(whole, now);
     return whole;
   }
 
+  /** An empty partition value is read back as null, so that is what the rules must see. */
+  private void nullEmptyPartitions(List<ColumnData> columns, Batch rows, boolean ofGenerated) {
+    for (String name : table.partitionColumns()) {
+      int position = schema.indexOf(name);
+      StructField field = schema.field(position);
+      if (field.metadata().containsKey(GENERATED) != ofGenerated
+          || !(columns.get(position) instanceof ColumnData.Bytes values)) {
+        continue;
+      }
+      Selection filled =
+          rows.selection().filter(row -> values.isNull(row) || values.length(row) > 0);
+      if (filled.count() < rows.selection().count()) {
+        ColumnBuilder copy = ColumnBuilder.of(field.type());
+        for (int i = 0; i < filled.count(); i++) {
+          Rule.padTo(filled.row(i), copy);
+          copy.appendFrom(values, filled.row(i));
+        }
+        Rule.padTo(rows.size(), copy);
+        columns.set(position, copy.build());
+      }
+    }
+  }
+
   private void addGenerated(int position, Object text) {
     StructField field = schema.field(position);
-    boolean given = inputPositions[position] >= 0;
+    boolean given = !omitted.contains(field.name());
     String owner = "the generated column " + field.name();
     Rule rule =
         Rule.compile(
@@ -136,7 +168,7 @@ public final class RowRules {
 
   private void addIdentity(int position) {
     IdentityColumn column = IdentityColumn.of(schema, position);
-    if (inputPositions[position] < 0) {
+    if (omitted.contains(column.name())) {
       identities.add(column);
     } else if (!column.allowsExplicitInsert()) {
       throw new DeltaException(

@@ -110,7 +110,8 @@ public record TableWriteSpec(
   public DataWriter open(Engine engine, StructType input, WriterOptions options) {
     Prepared prepared = prepare(input);
     return new TableWriter(
-        prepared.admission(), new Destination(engine, this, prepared.plan(), options));
+        prepared.admission().open(engine, root),
+        new Destination(engine, this, prepared.plan(), options));
   }
 
   private record Prepared(FilePlan plan, RowAdmission admission) {}
@@ -118,7 +119,7 @@ public record TableWriteSpec(
   private Prepared prepare(StructType input) {
     try {
       TableFeatures.check(protocol, metadata, Access.APPEND);
-      return new Prepared(new FilePlan(this), new RowAdmission(metadata, input));
+      return new Prepared(new FilePlan(this), new RowAdmission(protocol, metadata, input));
     } catch (DeltaException e) {
       throw e.inTable(root);
     }

@@ -7,6 +7,7 @@ import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.write.DataWriter;
 import dev.alluvium.kernel.write.WrittenFile;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +18,7 @@ final class TableWriter implements DataWriter {
   /** Bounds the bookkeeping of a spill, and the work that one flush can be left with. */
   private static final int MAX_SPILLED_RUNS = 256;
 
-  private final RowAdmission admission;
+  private final UnaryOperator<Batch> admission;
   private final Destination destination;
   private @Nullable Round round;
   private @Nullable Throwable failure;
@@ -26,7 +27,7 @@ final class TableWriter implements DataWriter {
   /** The rows since every file was last finished. */
   private record Round(Partitions partitions, Fanout fanout) {}
 
-  TableWriter(RowAdmission admission, Destination destination) {
+  TableWriter(UnaryOperator<Batch> admission, Destination destination) {
     this.admission = admission;
     this.destination = destination;
   }
@@ -42,7 +43,7 @@ final class TableWriter implements DataWriter {
     Round current = round;
     Batch routed;
     try {
-      Batch rows = admission.admit(input);
+      Batch rows = admission.apply(input);
       List<ColumnData> keys = plan.partitionColumns(rows);
       routed = plan.route(rows, current.partitions().assign(keys, rows.size(), rows.selection()));
     } catch (DeltaException e) {

@@ -1,0 +1,126 @@
+package dev.alluvium.testkit;
+
+import static dev.alluvium.kernel.types.StructField.of;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.alluvium.kernel.data.Batch;
+import dev.alluvium.kernel.data.Cursor;
+import dev.alluvium.kernel.engine.Content;
+import dev.alluvium.kernel.engine.Engine;
+import dev.alluvium.kernel.engine.FileInfo;
+import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.types.ArrayType;
+import dev.alluvium.kernel.types.DecimalType;
+import dev.alluvium.kernel.types.MapType;
+import dev.alluvium.kernel.types.Primitive;
+import dev.alluvium.kernel.types.StructType;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.jspecify.annotations.Nullable;
+
+/** Rows and small helpers that the suites share. */
+final class Samples {
+  static final StructType SCALARS =
+      StructType.of(
+          of("flag", Primitive.BOOLEAN),
+          of("tiny", Primitive.BYTE),
+          of("small", Primitive.SHORT),
+          of("count", Primitive.INT),
+          of("big", Primitive.LONG),
+          of("ratio", Primitive.FLOAT),
+          of("real", Primitive.DOUBLE),
+          of("price", new DecimalType(9, 2)),
+          of("wide", new DecimalType(38, 10)),
+          of("text", Primitive.STRING),
+          of("day", Primitive.DATE),
+          of("at", Primitive.TIMESTAMP),
+          of("local", Primitive.TIMESTAMP_NTZ));
+
+  /** In every column, this is below {@link #HIGH}. */
+  static final List<?> LOW =
+      row(
+          false,
+          Byte.MIN_VALUE,
+          Short.MIN_VALUE,
+          Integer.MIN_VALUE,
+          Long.MIN_VALUE,
+          -1.1f,
+          Double.NEGATIVE_INFINITY,
+          new BigDecimal("-9999999.99"),
+          new BigDecimal("-1234567890123456789012345678.0000000001"),
+          "\uff5e \"quoted\"\n",
+          LocalDate.of(1, 1, 1),
+          Instant.parse("1969-12-31T23:59:59.999Z"),
+          LocalDateTime.of(1500, 2, 28, 0, 0));
+
+  static final List<?> HIGH =
+      row(
+          true,
+          Byte.MAX_VALUE,
+          Short.MAX_VALUE,
+          Integer.MAX_VALUE,
+          Long.MAX_VALUE,
+          Float.MAX_VALUE,
+          0.1,
+          new BigDecimal("0.10"),
+          new BigDecimal("0.0000000001"),
+          "😀",
+          LocalDate.of(9999, 12, 31),
+          Instant.parse("2026-03-01T12:30:00.250Z"),
+          LocalDateTime.of(2026, 3, 1, 12, 30));
+
+  static final List<?> NULLS = Collections.nCopies(SCALARS.size(), null);
+
+  static final StructType NESTED =
+      StructType.of(
+          of("point", StructType.of(of("x", Primitive.INT), of("label", Primitive.STRING))),
+          of("grid", new ArrayType(new ArrayType(Primitive.LONG, true), true)),
+          of("tags", new MapType(Primitive.STRING, StructType.of(of("n", Primitive.INT)), true)));
+
+  static final List<List<?>> NESTED_ROWS =
+      List.of(
+          row(row(1, "a"), row(row(1L, null), null, row()), Map.of("k", row(7))),
+          row(null, null, null),
+          row(row(null, null), row(), Collections.singletonMap("gone", null)),
+          row(row(2, ""), row(row(3L)), Map.of()));
+
+  private Samples() {}
+
+  static List<?> row(@Nullable Object... values) {
+    return Arrays.asList(values);
+  }
+
+  static Content text(String content) {
+    return out -> out.write(content.getBytes(UTF_8));
+  }
+
+  static FileInfo put(Engine engine, Location file, Content content) throws IOException {
+    engine.storage().replace(file, content);
+    return engine.storage().find(file).orElseThrow();
+  }
+
+  static List<List<?>> rows(Cursor<Batch> batches) {
+    List<List<?>> rows = new ArrayList<>();
+    batches.forEach(batch -> rows.addAll(batch.rows()));
+    return rows;
+  }
+
+  static void assertFails(ErrorCode code, String naming, ThrowingCallable action) {
+    assertThatThrownBy(action)
+        .isInstanceOfSatisfying(DeltaException.class, e -> assertThat(e.code()).isEqualTo(code))
+        .hasMessageContaining(naming);
+  }
+}
