@@ -118,6 +118,6 @@ final class BytesToInt {
     for (; at < end; at++) {
       hash = (hash ^ key[at]) * MIX;
     }
-    return (int) (hash * MIX >>> 32);
+    return (int) ((hash * MIX) >>> 32);
   }
 }
