@@ -86,6 +86,19 @@ class ArchitectureTest {
   }
 
   @Test
+  void onlyTheRegistryKnowsSingleFeatures() {
+    classes()
+        .that()
+        .haveSimpleNameEndingWith("Feature")
+        .should()
+        .resideInAPackage("..internal.features")
+        .andShould()
+        .onlyHaveDependentClassesThat()
+        .resideInAPackage("..internal.features")
+        .check(CORE);
+  }
+
+  @Test
   void namesSayWhatAClassDoes() {
     noClasses().should().haveNameMatching(".*(Utils?|Impl)").check(CORE);
   }

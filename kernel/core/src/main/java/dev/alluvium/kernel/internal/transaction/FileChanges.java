@@ -36,8 +36,8 @@ record FileChanges(
   static FileChanges prepare(Intent intent) {
     List<StagedFile> added = List.copyOf(intent.addedByPath.values());
     TableFiles table = intent.files();
-    if (intent.addsRowRule && !Condition.TRUE.equals(intent.overwritten)) {
-      RowCheck.requireValid(table);
+    if (intent.addsRowRule && intent.base != null && !Condition.TRUE.equals(intent.overwritten)) {
+      RowCheck.requireValid(table, intent.base.metadata());
     }
     Scope scope = intent.overwriteScope().orElse(null);
     if (scope != null) {

@@ -52,6 +52,7 @@ public final class LogTransaction implements Transaction {
           }
           TableDesign design = TableDesign.of(definition, engine.clock().millis());
           design.check(Access.APPEND);
+          RowCheck.requireEnforceable(design);
           return new LogTransaction(
               new Intent(engine, root, Operation.OVERWRITE, null, design), owner);
         });
@@ -63,6 +64,9 @@ public final class LogTransaction implements Transaction {
         () -> {
           TableDesign design = new TableDesign(base.protocol(), base.metadata());
           design.check(accessOf(operation));
+          if (operation != Operation.DELETE && operation != Operation.ALTER) {
+            RowCheck.requireEnforceable(design);
+          }
           return new LogTransaction(
               new Intent(base.engine(), base.root(), operation, base, design),
               new FileSystemOwner(base.engine(), base.root()));

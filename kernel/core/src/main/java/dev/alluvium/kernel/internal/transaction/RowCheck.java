@@ -1,13 +1,18 @@
 package dev.alluvium.kernel.internal.transaction;
 
 import dev.alluvium.kernel.actions.Metadata;
-import dev.alluvium.kernel.data.Cursor;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.expressions.Condition;
 import dev.alluvium.kernel.internal.actions.AddFile;
-import dev.alluvium.kernel.internal.features.TableProperty;
+import dev.alluvium.kernel.internal.alter.TableDesign;
+import dev.alluvium.kernel.internal.rules.Constraints;
+import dev.alluvium.kernel.internal.rules.RowRules;
+import dev.alluvium.kernel.internal.writer.ValueChecks;
+import dev.alluvium.kernel.types.StructField;
+import dev.alluvium.kernel.types.StructType;
 import dev.alluvium.kernel.write.TableChange;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -16,24 +21,52 @@ import java.util.Set;
 final class RowCheck {
   private RowCheck() {}
 
-  /** Whether a change may make rows invalid that were valid before it. */
+  /** Refuses a table whose new rows could not be checked, whichever columns a writer is given. */
+  static void requireEnforceable(TableDesign design) {
+    Metadata metadata = design.metadata();
+    // A default counts only for a writer that leaves its column out.
+    List<StructField> given =
+        metadata.schema().fields().stream()
+            .filter(f -> f.metadata().containsKey("CURRENT_DEFAULT"))
+            .toList();
+    RowRules unused = new RowRules(design.protocol(), metadata, new StructType(given));
+  }
+
+  /**
+   * Whether a change may make rows invalid that were valid before it. A new constraint that cannot
+   * be evaluated is refused.
+   */
   static boolean isNeededAfter(TableChange change, Metadata before, Metadata after) {
     if (change instanceof TableChange.SetNullable set) {
       return !set.nullable() && !before.equals(after);
     }
-    return after.properties().entrySet().stream()
-        .filter(property -> property.getKey().startsWith(TableProperty.CONSTRAINT_PREFIX))
-        .anyMatch(rule -> !rule.getValue().equals(before.properties().get(rule.getKey())));
+    return !Constraints.checks(after, before.properties()).isEmpty();
   }
 
-  /** Refuses a table that holds a row that breaks one of its rules. */
-  static void requireValid(TableFiles table) {
-    try (Cursor<AddFile> files = table.live(Condition.TRUE)) {
-      if (files.next() != null) {
-        throw new DeltaException(
-            ErrorCode.UNSUPPORTED_FEATURE,
-            "A constraint or NOT NULL can be added only to an empty table. Add it with Spark.");
+  /** Refuses a table that holds a row that breaks NOT NULL, or a constraint that is new. */
+  static void requireValid(TableFiles table, Metadata before) {
+    Metadata after = table.design().metadata();
+    ValueChecks nulls = new ValueChecks(after.schema());
+    Constraints constraints = Constraints.checks(after, before.properties());
+    Instant now = table.engine().clock().instant();
+    try {
+      table
+          .live(Condition.TRUE)
+          .flatMap(table.reader(after.schema()))
+          .forEach(
+              read -> {
+                nulls.check(read.batch());
+                constraints.check(read.batch(), now);
+              });
+    } catch (DeltaException e) {
+      if (e.code() != ErrorCode.CONSTRAINT_VIOLATED) {
+        throw e;
       }
+      throw new DeltaException(
+          e.code(),
+          "The table holds a row that breaks the new rule, so nothing was changed. "
+              + e.getMessage(),
+          e);
     }
   }
 

@@ -23,7 +23,7 @@ import java.util.function.IntUnaryOperator;
  * Enforces what the types themselves promise, at any depth: NOT NULL, and the ranges of decimals,
  * bytes and shorts. What the caller's schema claims is not trusted.
  */
-final class ValueChecks {
+public final class ValueChecks {
   private final List<Check> columns;
 
   /** Checks the first {@code count} of the given rows, and never changes the array. */
@@ -34,14 +34,14 @@ final class ValueChecks {
     void apply(ColumnData column, int[] rows, int count);
   }
 
-  ValueChecks(StructType schema) {
+  public ValueChecks(StructType schema) {
     this.columns =
         schema.fields().stream()
             .map(field -> of(ColumnPath.of(field.name()), field.type(), field.nullable()))
             .toList();
   }
 
-  void check(Batch batch) {
+  public void check(Batch batch) {
     int[] rows = new int[batch.selection().count()];
     Arrays.setAll(rows, batch.selection()::row);
     for (int i = 0; i < columns.size(); i++) {

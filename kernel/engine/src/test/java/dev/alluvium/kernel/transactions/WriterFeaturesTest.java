@@ -1,0 +1,126 @@
+package dev.alluvium.kernel.transactions;
+
+import static dev.alluvium.kernel.transactions.Orders.FLAT;
+import static dev.alluvium.kernel.transactions.Orders.fails;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.expressions.Condition;
+import dev.alluvium.kernel.scan.MetadataColumn;
+import dev.alluvium.kernel.scan.ScanRequest;
+import dev.alluvium.kernel.types.Primitive;
+import dev.alluvium.kernel.types.StructField;
+import dev.alluvium.kernel.types.StructType;
+import dev.alluvium.kernel.write.Operation;
+import dev.alluvium.kernel.write.TableChange;
+import dev.alluvium.kernel.write.Transaction;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class WriterFeaturesTest {
+  private static final ScanRequest ROW_IDS =
+      ScanRequest.all()
+          .select(StructType.of(StructField.of("id", Primitive.INT)))
+          .withMetadata(List.of(MetadataColumn.ROW_ID));
+
+  @Test
+  void rowIdsAreGivenAfreshAfterALostRaceAndKeptThroughDeletes() {
+    Orders orders =
+        Orders.created(
+            FLAT, "delta.enableRowTracking", "true", "delta.enableDeletionVectors", "true");
+    Transaction append = orders.add(orders.begin(Operation.APPEND), "eu", 3, 4);
+    orders.beforeNextPut(() -> orders.append("eu", 1, 2));
+    append.commit();
+    orders.delete(Orders.id(Condition.Op.EQ, 3));
+
+    assertThat(orders.rows(ROW_IDS))
+        .containsExactlyInAnyOrder(List.of(1, 0L), List.of(2, 1L), List.of(4, 3L));
+    assertThat(orders.latest().domainMetadata("delta.rowTracking"))
+        .hasValue("{\"rowIdHighWaterMark\":3}");
+    assertThat(orders.lastCommit().info())
+        .containsEntry("tags", Map.of("delta.rowTracking.preserved", "true"));
+  }
+
+  @Test
+  void aCommitThatCopiesRowsSaysThatTheirIdsChanged() {
+    Orders orders = Orders.created(FLAT, "delta.enableRowTracking", "true").append("eu", 1, 2);
+
+    orders.delete(Orders.id(Condition.Op.EQ, 1));
+
+    assertThat(orders.rows(ROW_IDS)).containsExactly(List.of(2, 2L));
+    assertThat(orders.lastCommit().info())
+        .containsEntry("tags", Map.of("delta.rowTracking.preserved", "false"));
+  }
+
+  @Test
+  void rowTrackingIsSwitchedOnOnlyWhenEveryFileHasIds() {
+    Orders bare = Orders.created(FLAT).append("eu", 1);
+    fails(ErrorCode.UNSUPPORTED_FEATURE, () -> bare.set("delta.enableRowTracking", "true"));
+
+    Orders ready = Orders.created(FLAT, "delta.feature.rowTracking", "supported").append("eu", 1);
+    ready.set("delta.enableRowTracking", "true");
+    assertThat(ready.rows(ROW_IDS)).containsExactly(List.of(1, 0L));
+  }
+
+  @Test
+  void commitTimestampsRiseEvenIfARivalsClockIsAhead() throws IOException {
+    Orders orders = Orders.created(FLAT, "delta.enableInCommitTimestamps", "true");
+    Transaction append = orders.add(orders.begin(Operation.APPEND), "eu", 1);
+    orders.commitForeign("{'commitInfo':{'inCommitTimestamp':9000000000000}}");
+    append.commit();
+
+    assertThat(orders.latest().timestamp()).isEqualTo(Instant.ofEpochMilli(9000000000001L));
+    assertThat(orders.logLines(2).get(0)).startsWith("{\"commitInfo\"");
+  }
+
+  @Test
+  void switchingCommitTimestampsOnRecordsTheVersionThatWon() {
+    Orders orders = Orders.created(FLAT);
+    Transaction alter = orders.begin(Operation.ALTER);
+    alter.alter(new TableChange.SetProperties("delta.enableInCommitTimestamps", "true"));
+    orders.beforeNextPut(() -> orders.append("eu", 1));
+    alter.commit();
+
+    assertThat(orders.latest().metadata().properties())
+        .containsEntry("delta.inCommitTimestampEnablementVersion", "2")
+        .containsEntry(
+            "delta.inCommitTimestampEnablementTimestamp",
+            Long.toString(orders.latest().timestamp().toEpochMilli()));
+  }
+
+  @Test
+  void aFeatureThatIsMerelyListedBlocksNothing() throws IOException {
+    Orders orders = Orders.created(FLAT, "owner", "me");
+    orders.commitForeign(
+        "{'protocol':{'minReaderVersion':1,'minWriterVersion':7,"
+            + "'writerFeatures':['icebergCompatV2','checkpointProtection']}}");
+    assertThat(orders.append("eu", 1).ids()).containsExactly(1);
+
+    orders.commitForeign(
+        orders.logLines(0).stream()
+            .filter(line -> line.startsWith("{\"metaData\""))
+            .findFirst()
+            .orElseThrow()
+            .replace("\"owner\":\"me\"", "'delta.enableIcebergCompatV2':'true'"));
+    fails(ErrorCode.UNSUPPORTED_FEATURE, () -> orders.begin(Operation.APPEND))
+        .hasMessageContaining("icebergCompatV2");
+    assertThat(orders.ids()).containsExactly(1);
+  }
+
+  @Test
+  void clusteringColumnsGetStatisticsWhateverThePropertiesSay() throws IOException {
+    Orders orders = Orders.created(FLAT, "delta.dataSkippingNumIndexedCols", "0");
+    orders.commitForeign(
+        "{'protocol':{'minReaderVersion':1,'minWriterVersion':7,"
+            + "'writerFeatures':['clustering','domainMetadata']}}",
+        "{'domainMetadata':{'domain':'delta.clustering','removed':false,"
+            + "'configuration':'{\\'clusteringColumns\\':[[\\'region\\']]}'}}");
+    orders.append("eu", 1);
+
+    assertThat(orders.latest().scan(ScanRequest.all().where(Orders.region("us"))).totals().files())
+        .isZero();
+  }
+}
