@@ -10,7 +10,6 @@ import dev.alluvium.kernel.internal.rules.Constraints;
 import dev.alluvium.kernel.internal.rules.RowRules;
 import dev.alluvium.kernel.internal.writer.ValueChecks;
 import dev.alluvium.kernel.types.StructField;
-import dev.alluvium.kernel.types.StructType;
 import dev.alluvium.kernel.write.TableChange;
 import java.time.Instant;
 import java.util.HashSet;
@@ -25,11 +24,11 @@ final class RowCheck {
   static void requireEnforceable(TableDesign design) {
     Metadata metadata = design.metadata();
     // A default counts only for a writer that leaves its column out.
-    List<StructField> given =
+    List<StructField> omitted =
         metadata.schema().fields().stream()
-            .filter(f -> f.metadata().containsKey("CURRENT_DEFAULT"))
+            .filter(f -> !f.metadata().containsKey("CURRENT_DEFAULT"))
             .toList();
-    RowRules unused = new RowRules(design.protocol(), metadata, new StructType(given));
+    RowRules unused = new RowRules(design.protocol(), metadata, omitted);
   }
 
   /**
