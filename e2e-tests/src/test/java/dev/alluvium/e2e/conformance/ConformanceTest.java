@@ -11,6 +11,8 @@ import java.nio.file.Path;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -73,8 +75,8 @@ class ConformanceTest {
     for (JsonNode range : table.expected().path("changes")) {
       checks.add(() -> checkChanges(table, range));
     }
-    if (!table.expected().path("filters").isEmpty()) {
-      checks.add(() -> checkFilters(table, table.expected().get("filters")));
+    for (List<JsonNode> filters : inJobs(table.expected().path("filters"))) {
+      checks.add(() -> checkFilters(table, filters));
     }
     Assertions.assertAll(
         table.toString(), checks.stream().map(ConformanceTest::withCauseInMessage));
@@ -115,8 +117,22 @@ class ConformanceTest {
         table, flink(table, Ddl.columns(table.latestSchema()) + CHANGE_COLUMNS), query, range);
   }
 
-  /** One job for all: each branch of the union is a scan of its own, with its own filter. */
-  private static void checkFilters(Case table, JsonNode filters) throws Exception {
+  /**
+   * As few jobs as can be. Flink's planner, with any connector, takes two filters of one query for
+   * the same if they differ only in their quoting, so those go into separate jobs.
+   */
+  private static Collection<List<JsonNode>> inJobs(JsonNode filters) {
+    Map<String, Integer> seen = new HashMap<>();
+    Map<Integer, List<JsonNode>> jobs = new TreeMap<>();
+    for (JsonNode filter : filters) {
+      int job = seen.merge(filter.get("where").asText().replace("`", ""), 1, Integer::sum);
+      jobs.computeIfAbsent(job, key -> new ArrayList<>()).add(filter);
+    }
+    return jobs.values();
+  }
+
+  /** Each branch of the union is a scan of its own, with its own filter. */
+  private static void checkFilters(Case table, List<JsonNode> filters) throws Exception {
     TableEnvironment flink = flink(table, Ddl.columns(table.latestSchema()));
     flink.getConfig().setLocalTimeZone(ZoneId.of("UTC"));
     List<String> branches = new ArrayList<>();
@@ -125,7 +141,7 @@ class ConformanceTest {
     for (JsonNode filter : filters) {
       String where = filter.get("where").asText();
       branches.add("SELECT %s FROM t WHERE %s".formatted(branches.size(), where));
-      expected.merge(where, filter.get("rowCount").asLong(), Long::sum);
+      expected.put(where, filter.get("rowCount").asLong());
       actual.put(where, 0L);
     }
     forEachRow(

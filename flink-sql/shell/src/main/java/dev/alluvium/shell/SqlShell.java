@@ -88,9 +88,9 @@ final class SqlShell {
     }
   }
 
-  /** Ends before the first quoted text, which may be a secret. */
+  /** Ends with the first line, or before the first quoted value, which may be a secret. */
   private static String headOf(String statement) {
-    String head = statement.split("['\n]", 2)[0];
+    String head = statement.replaceFirst("(?s)([^'\n]*(?:'[\\w.-]+' *=)?).*", "$1");
     return head.length() == statement.length() ? head : head.stripTrailing() + " ...";
   }
 }

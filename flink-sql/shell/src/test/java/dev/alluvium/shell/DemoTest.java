@@ -18,7 +18,7 @@ class DemoTest {
   @Test
   void totalsMatchAndASecondRunAddsToTheFirst() throws Exception {
     Path folder = dir.resolve("it's new");
-    assertThat(demo(folder)).contains("version 0 ", "300 orders", "The totals match.");
+    assertThat(demo(folder)).contains("version 1 ", "300 orders", "The totals match.");
 
     String second = demo(folder);
     assertThat(second).contains("earlier demo's 300 orders", "600 orders", "The totals match.");

@@ -116,7 +116,7 @@ public final class DeltaTableSource
 
   @Override
   public boolean supportsNestedProjection() {
-    return true;
+    return LookalikeColumns.in(declared).isEmpty();
   }
 
   @Override
@@ -137,7 +137,9 @@ public final class DeltaTableSource
   /** Filters only skip data, so all of them also stay with Flink. */
   @Override
   public Result applyFilters(List<ResolvedExpression> filters) {
-    FilterTranslator translator = new FilterTranslator(fields, whole.tableSchema());
+    Map<String, ColumnPath> usable = new LinkedHashMap<>(fields);
+    usable.keySet().removeAll(LookalikeColumns.in(declared));
+    FilterTranslator translator = new FilterTranslator(usable, whole.tableSchema());
     List<ResolvedExpression> accepted = new ArrayList<>();
     conditions = new ArrayList<>(conditions);
     for (ResolvedExpression filter : filters) {
