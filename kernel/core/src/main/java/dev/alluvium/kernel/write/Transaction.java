@@ -34,7 +34,8 @@ public interface Transaction {
    *
    * <p>A condition on partition columns is settled from the log alone, in bounded memory. Any other
    * makes {@link #commit} read the files that may match, and write deletion vectors or, if those
-   * are off, copy the rows that stay. A transaction overwrites at most once.
+   * are off, copy the rows that stay. The condition names columns as this transaction leaves them.
+   * A transaction overwrites at most once, and then cannot {@link #remove} or {@link #deleteRows}.
    */
   void overwrite(Condition rows);
 
@@ -84,7 +85,7 @@ public interface Transaction {
   /**
    * Commits, moving on to the next version whenever another writer was first and did nothing that
    * conflicts. On {@code COMMIT_UNKNOWN} the commit may have landed; on any other failure it has
-   * not.
+   * not. After {@code COMMIT_UNKNOWN} or {@code STORAGE} it is safe to call this again.
    */
   CommitResult commit();
 }

@@ -38,6 +38,7 @@ import dev.alluvium.kernel.write.TableChange.UnsetProperty;
 import dev.alluvium.kernel.write.TableChange.WidenColumn;
 import dev.alluvium.kernel.write.TableDefinition;
 import dev.alluvium.kernel.write.Transaction;
+import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -207,6 +208,28 @@ class AlterTest {
     assertThat(protocol.writerFeatures())
         .contains("appendOnly", "invariants", "checkConstraints", "changeDataFeed", "columnMapping")
         .doesNotContain("identityColumns");
+  }
+
+  @Test
+  void aMappingModeThatWasNeverInForceKeepsTheRowsWhenItComesIntoForce() throws IOException {
+    orders.commitForeignMetadata(
+        "\"configuration\":{}", "'configuration':{'" + MAPPING + "':'name'}");
+    orders.set("owner", "me");
+    assertThat(orders.latest().metadata().properties()).containsKey(MAPPING);
+    assertThat(orders.latest().protocol().minReaderVersion()).isEqualTo(1);
+
+    orders.alter(new SetProperties(MAPPING, "name"), new RenameColumn(ID, "key"));
+
+    assertThat(orders.ids()).containsExactly(1);
+  }
+
+  @Test
+  void keepsRenamesAndRowsApartWhereThereIsAChangeFeed() {
+    orders.alter(new SetProperties(Map.of(MAPPING, "name", "delta.enableChangeDataFeed", "true")));
+    Transaction both = orders.add(orders.begin(Operation.APPEND), "eu", 2);
+    both.alter(new RenameColumn(ID, "key"));
+
+    fails(ErrorCode.UNSUPPORTED_FEATURE, both::commit).hasMessageContaining("two commits");
   }
 
   @Test

@@ -4,15 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.alluvium.engine.DefaultEngine;
 import dev.alluvium.kernel.DeltaTable;
-import dev.alluvium.kernel.Snapshot;
+import dev.alluvium.kernel.data.BatchBuilder;
 import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.engine.ParquetOptions;
 import dev.alluvium.kernel.engine.ParquetSink;
 import dev.alluvium.kernel.expressions.Condition;
-import dev.alluvium.kernel.internal.actions.ActionKind;
-import dev.alluvium.kernel.internal.actions.ActionRows;
-import dev.alluvium.kernel.internal.actions.AddFile;
+import dev.alluvium.kernel.types.MapType;
+import dev.alluvium.kernel.types.Primitive;
+import dev.alluvium.kernel.types.StructField;
 import dev.alluvium.kernel.types.StructType;
 import dev.alluvium.kernel.write.Operation;
 import dev.alluvium.kernel.write.Transaction;
@@ -20,10 +20,10 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -36,7 +36,7 @@ class LargeOverwriteTest {
     Process child =
         new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx96m",
+                "-Xmx64m",
                 "-XX:+UseSerialGC",
                 "-XX:TieredStopAtLevel=1",
                 "-cp",
@@ -53,7 +53,7 @@ class LargeOverwriteTest {
     }
 
     assertThat(child.exitValue()).as(Files.readString(output)).isZero();
-    try (Stream<String> lines = Files.lines(dir.resolve("_delta_log/%020d.json".formatted(2)))) {
+    try (Stream<String> lines = Files.lines(dir.resolve("_delta_log/%020d.json".formatted(3)))) {
       assertThat(lines.filter(line -> line.startsWith("{\"remove\"")).count()).isEqualTo(FILES);
     }
   }
@@ -62,36 +62,36 @@ class LargeOverwriteTest {
     Path dir = Path.of(args[0]);
     try (Engine engine = DefaultEngine.create()) {
       DeltaTable table = DeltaTable.at(engine, Location.of(dir));
-      table.create(Orders.BY_REGION).commit();
-      writeCheckpoint(engine, table.snapshot(), dir);
+      table.create(Orders.FLAT).commit();
+      writeCheckpoint(engine, dir.resolve("_delta_log"));
       Transaction overwrite = table.snapshot().begin(Operation.OVERWRITE);
       overwrite.overwrite(Condition.TRUE);
       overwrite.commit();
     }
   }
 
-  /** Makes version 1 a checkpoint that lists all the files. */
-  private static void writeCheckpoint(Engine engine, Snapshot empty, Path dir) throws IOException {
-    StructType shape = ActionKind.shape(ActionKind.PROTOCOL, ActionKind.METADATA, ActionKind.ADD);
-    Files.writeString(dir.resolve("_delta_log/%020d.json".formatted(1)), "{\"commitInfo\":{}}");
+  /** Lists all the files in a checkpoint at version 1, and repeats the definition after it. */
+  private static void writeCheckpoint(Engine engine, Path log) throws IOException {
+    StructType add =
+        StructType.of(
+            StructField.of("path", Primitive.STRING),
+            StructField.of(
+                "partitionValues", new MapType(Primitive.STRING, Primitive.STRING, true)),
+            StructField.of("size", Primitive.LONG),
+            StructField.of("modificationTime", Primitive.LONG));
+    BatchBuilder rows = new BatchBuilder(StructType.of(StructField.of("add", add)));
     try (OutputStream out =
-        Files.newOutputStream(dir.resolve("_delta_log/%020d.checkpoint.parquet".formatted(1)))) {
+        Files.newOutputStream(log.resolve("%020d.checkpoint.parquet".formatted(1)))) {
       ParquetSink sink =
-          engine
-              .parquet()
-              .create(out, shape, new ParquetOptions(ParquetOptions.Compression.NONE, 4 << 20));
-      ActionRows rows = new ActionRows(shape, sink::append);
-      rows.add(ActionKind.PROTOCOL, empty.protocol());
-      rows.add(ActionKind.METADATA, empty.metadata());
-      Map<String, @Nullable String> partition = Map.of("region", "eu");
-      for (int i = 0; i < FILES; i++) {
-        rows.add(
-            ActionKind.ADD,
-            new AddFile(
-                i + ".parquet", partition, 1, 1, true, null, Map.of(), null, null, null, null));
+          engine.parquet().create(out, rows.build().schema(), ParquetOptions.DEFAULT);
+      for (int i = 1; i <= FILES; i++) {
+        rows.appendRow(List.of(List.of(i + ".parquet", Map.of(), 1L, 1L)));
+        if (i % 10_000 == 0) {
+          sink.append(rows.build());
+        }
       }
-      rows.flush();
       sink.finish();
     }
+    Files.copy(log.resolve("%020d.json".formatted(0)), log.resolve("%020d.json".formatted(2)));
   }
 }

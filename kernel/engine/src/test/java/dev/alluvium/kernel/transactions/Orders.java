@@ -203,6 +203,16 @@ final class Orders {
     files.putIfAbsent(commitFile(latest().version() + 1), out -> out.write(bytes));
   }
 
+  /** Commits the table's first metadata again with some text replaced, past all our checks. */
+  void commitForeignMetadata(String from, String to) throws IOException {
+    commitForeign(
+        logLines(0).stream()
+            .filter(line -> line.startsWith("{\"metaData\""))
+            .findFirst()
+            .orElseThrow()
+            .replace(from, to));
+  }
+
   /** Checkpoints the latest version, and deletes every commit before it. */
   void cleanLog() {
     Snapshot snapshot = latest();

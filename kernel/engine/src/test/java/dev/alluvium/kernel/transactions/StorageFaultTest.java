@@ -16,15 +16,11 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class StorageFaultTest {
-  private static final Predicate<StorageCall> PUT =
-      call -> call.kind() == StorageCall.Kind.PUT_IF_ABSENT;
-
   /** A commit that is ready, with the table's rows before and after it. */
   private record Case(
       Orders orders, Transaction ready, List<Integer> before, List<Integer> after) {}
@@ -116,7 +112,7 @@ class StorageFaultTest {
     append.once("app", 1);
     orders.faults.follow(
         call -> {
-          if (!PUT.test(call)) {
+          if (!isPut(call)) {
             return Fault.NONE;
           }
           orders.faults.follow(
@@ -136,10 +132,14 @@ class StorageFaultTest {
   @Test
   void aWriteThatIsAlwaysRefusedNamesTheFile() {
     Case test = prepare(Kind.APPEND);
-    test.orders().faults.failAlways(PUT, Fault.BEFORE);
+    test.orders().faults.failAlways(StorageFaultTest::isPut, Fault.BEFORE);
 
     fails(ErrorCode.STORAGE, test.ready()::commit).hasMessageContaining("0003.json");
     assertThat(rows(test)).isEqualTo(test.before());
+  }
+
+  private static boolean isPut(StorageCall call) {
+    return call.kind() == StorageCall.Kind.PUT_IF_ABSENT;
   }
 
   private static List<Integer> rows(Case test) {

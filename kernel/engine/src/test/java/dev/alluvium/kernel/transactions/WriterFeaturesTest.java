@@ -13,6 +13,7 @@ import dev.alluvium.kernel.types.StructField;
 import dev.alluvium.kernel.types.StructType;
 import dev.alluvium.kernel.write.Operation;
 import dev.alluvium.kernel.write.TableChange;
+import dev.alluvium.kernel.write.TableDefinition;
 import dev.alluvium.kernel.write.Transaction;
 import java.io.IOException;
 import java.time.Instant;
@@ -99,15 +100,36 @@ class WriterFeaturesTest {
             + "'writerFeatures':['icebergCompatV2','checkpointProtection']}}");
     assertThat(orders.append("eu", 1).ids()).containsExactly(1);
 
-    orders.commitForeign(
-        orders.logLines(0).stream()
-            .filter(line -> line.startsWith("{\"metaData\""))
-            .findFirst()
-            .orElseThrow()
-            .replace("\"owner\":\"me\"", "'delta.enableIcebergCompatV2':'true'"));
+    orders.commitForeignMetadata("\"owner\":\"me\"", "'delta.enableIcebergCompatV2':'true'");
     fails(ErrorCode.UNSUPPORTED_FEATURE, () -> orders.begin(Operation.APPEND))
         .hasMessageContaining("icebergCompatV2");
     assertThat(orders.ids()).containsExactly(1);
+  }
+
+  @Test
+  void aConstraintThatCannotBeEvaluatedIsRefusedAtBeginAndCanBeDropped() throws IOException {
+    Orders orders = Orders.created(FLAT, "delta.constraints.odd", "id > 0");
+    orders.commitForeignMetadata("id > 0", "levenshtein(region, region) > 0");
+
+    fails(ErrorCode.UNSUPPORTED_FEATURE, () -> orders.begin(Operation.APPEND))
+        .hasMessageContaining("levenshtein");
+    orders.alter(new TableChange.DropConstraint("odd"));
+    assertThat(orders.append("eu", 1).ids()).containsExactly(1);
+  }
+
+  @Test
+  void copiedRowsKeepTheirIdentityValues() {
+    StructField serial =
+        StructField.of("serial", Primitive.LONG)
+            .withMetadata("delta.identity.start", 10L)
+            .withMetadata("delta.identity.step", 1L)
+            .withMetadata("delta.identity.allowExplicitInsert", false);
+    Orders orders =
+        Orders.created(TableDefinition.of(Orders.SCHEMA.plus(serial))).append("eu", 1, 2);
+
+    orders.delete(Orders.id(Condition.Op.EQ, 1));
+
+    assertThat(orders.rows(ScanRequest.all())).containsExactly(List.of(2, "eu", 11L));
   }
 
   @Test

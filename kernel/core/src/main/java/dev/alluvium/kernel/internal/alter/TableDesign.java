@@ -7,6 +7,7 @@ import dev.alluvium.kernel.internal.features.PropertyRequest;
 import dev.alluvium.kernel.internal.features.ProtocolUpgrade;
 import dev.alluvium.kernel.internal.features.TableFeatures;
 import dev.alluvium.kernel.internal.features.TableProperty;
+import dev.alluvium.kernel.internal.schema.ColumnMapping;
 import dev.alluvium.kernel.types.ColumnPath;
 import dev.alluvium.kernel.types.StructType;
 import dev.alluvium.kernel.write.TableChange;
@@ -108,7 +109,15 @@ public record TableDesign(Protocol protocol, Metadata metadata) {
   }
 
   private TableDesign changedTo(Metadata next, PropertyRequest request) {
-    return complete(ProtocolUpgrade.forChange(protocol, metadata, next, request), metadata, next);
+    // A mapping mode that the protocol did not support was never in force, and so starts now.
+    Map<String, String> inForce = new HashMap<>(metadata.properties());
+    if (!isActive(TableFeatures.COLUMN_MAPPING)) {
+      inForce.remove(ColumnMapping.MODE_PROPERTY);
+    }
+    return complete(
+        ProtocolUpgrade.forChange(protocol, metadata, next, request),
+        metadata.withProperties(inForce),
+        next);
   }
 
   /** Checks only what changed, so that a table made elsewhere can be altered whatever it holds. */

@@ -36,4 +36,15 @@ final class ChangeDataFeedFeature implements FeatureRules {
     }
     return after;
   }
+
+  @Override
+  public void stamp(CommitDraft draft) {
+    if (inUse(draft.metadata())
+        && draft.renamesOrDropsColumns()
+        && (draft.addsRows() || draft.removesRows())) {
+      throw TableFeatures.unsupported(
+          "The change data feed cannot show a commit that changes rows and also renames or drops a"
+              + " column. Make two commits.");
+    }
+  }
 }

@@ -25,7 +25,11 @@ public interface CommitDraft {
   /** A domain's configuration in the version before. */
   Optional<String> previousDomain(String domain);
 
+  boolean addsRows();
+
   boolean removesRows();
+
+  boolean renamesOrDropsColumns();
 
   /** Whether rows of the table are copied into new files. */
   boolean copiesRows();

@@ -35,7 +35,7 @@ final class IntervalText {
       if (unit == null || (part.group(2) != null && !part.group(3).equals("second"))) {
         throw new IllegalArgumentException("not an interval");
       }
-      long most = unit.getSeconds() == 0 ? Long.MAX_VALUE : FOR_EVER.dividedBy(unit);
+      long most = unit.toSeconds() == 0 ? Long.MAX_VALUE : FOR_EVER.dividedBy(unit);
       total = total.plus(unit.multipliedBy(Math.min(most, Long.parseLong(part.group(1)))));
       if (part.group(2) != null) {
         total = total.plusNanos(new BigDecimal(part.group(2)).movePointRight(9).longValue());

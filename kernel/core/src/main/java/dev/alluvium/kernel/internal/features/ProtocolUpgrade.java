@@ -27,7 +27,7 @@ public final class ProtocolUpgrade {
     for (TableFeature feature : Registry.FEATURES) {
       if (feature.supportedBy(current)
           || !feature.rules().wantedBy(after)
-          || feature.rules().wantedBy(before)) {
+          || (feature.rules().wantedBy(before) && !setsSwitch(request, feature))) {
         continue;
       }
       if (needed.add(feature) && feature.bindsReaders() && feature.properties().isEmpty()) {
@@ -40,9 +40,9 @@ public final class ProtocolUpgrade {
     return raise(current, needed, request);
   }
 
-  /** Adds one feature, with those that it requires. */
-  public static Protocol with(Protocol current, String feature) {
-    return raise(current, Set.of(Registry.named(feature)), PropertyRequest.NONE);
+  private static boolean setsSwitch(PropertyRequest request, TableFeature feature) {
+    return !feature.properties().isEmpty()
+        && request.stored().containsKey(feature.properties().get(0).key());
   }
 
   private static Set<TableFeature> asked(PropertyRequest request) {

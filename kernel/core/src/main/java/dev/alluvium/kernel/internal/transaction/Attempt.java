@@ -19,6 +19,7 @@ import dev.alluvium.kernel.internal.features.TableProperty;
 import dev.alluvium.kernel.internal.log.TableState;
 import dev.alluvium.kernel.internal.writer.StagedFile;
 import dev.alluvium.kernel.types.StructType;
+import dev.alluvium.kernel.write.TableChange;
 import dev.alluvium.kernel.write.Upkeep;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -153,6 +154,19 @@ final class Attempt implements CommitDraft, Content {
     return Optional.ofNullable(previous)
         .map(state -> state.domains().get(domain))
         .map(DomainMetadata::configuration);
+  }
+
+  @Override
+  public boolean addsRows() {
+    return !intent.addedByPath.isEmpty();
+  }
+
+  @Override
+  public boolean renamesOrDropsColumns() {
+    return previous != null
+        && intent.changes.stream()
+            .anyMatch(
+                c -> c instanceof TableChange.RenameColumn || c instanceof TableChange.DropColumn);
   }
 
   @Override

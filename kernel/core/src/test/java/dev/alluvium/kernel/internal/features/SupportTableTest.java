@@ -13,8 +13,10 @@ import org.junit.jupiter.api.Test;
 class SupportTableTest {
   private static final Path PAGE = Path.of("../../docs/features.md");
   private static final String HEADER =
-      "| Feature | Switched on by | Read | Append | Remove | Alter | Upkeep | Notes |\n"
-          + "|---|---|---|---|---|---|---|---|\n";
+      """
+      | Feature | Switched on by | Read | Append | Remove | Alter | Upkeep | Notes |
+      |---|---|---|---|---|---|---|---|
+      """;
 
   @Test
   void thePageIsCurrent() throws IOException {
