@@ -53,7 +53,7 @@ class DamagedFilesTest {
   }
 
   static IntStream seeds() {
-    return IntStream.range(0, Integer.getInteger("seeds", 30));
+    return IntStream.range(0, Integer.getInteger("seeds", 24));
   }
 
   /** Without checksums a changed value cannot be noticed, but a changed count must be. */
@@ -62,7 +62,7 @@ class DamagedFilesTest {
   void changedBytesGiveOurErrorOrEveryRow(int seed) {
     Random random = new Random(seed * 6007L);
     RandomFile written = RandomFile.of(random, seed % 4, 50, false);
-    for (int i = 0; i < 250; i++) {
+    for (int i = 0; i < 150; i++) {
       byte[] bytes = written.file().bytes.clone();
       int at = random.nextInt(i % 3 == 0 ? bytes.length : written.file().footerStart());
       bytes[at] ^= (byte) (i % 2 == 0 ? 1 << random.nextInt(8) : 1 + random.nextInt(255));

@@ -89,7 +89,12 @@ class LegacyCalendarTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"America/Los_Angeles, America/Los_Angeles", "JST, Asia/Tokyo", "UTC+1:00, GMT+01:00"})
+  @CsvSource({
+    "America/Los_Angeles, America/Los_Angeles",
+    "JST, Asia/Tokyo",
+    "GMT+1:00, GMT+01:00",
+    "+05:30, GMT"
+  })
   void timestampsKeepTheClockTimeOfTheWritersZone(String named, ZoneId zone) {
     LocalDateTime victorian = LocalDateTime.parse("1850-06-01T12:00");
     ReferenceWriter writer = bySpark("int64 c (TIMESTAMP_MICROS)", "3.5.0", "legacyDateTime");

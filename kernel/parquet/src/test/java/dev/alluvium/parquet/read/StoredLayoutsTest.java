@@ -23,6 +23,7 @@ import java.nio.ByteOrder;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.DataPageHeader;
 import org.apache.parquet.format.Encoding;
@@ -131,6 +132,14 @@ class StoredLayoutsTest {
     writer
         .writeColumn(row(row(row((Object) null))), null)
         .assertRefused(struct("c", type), ErrorCode.CORRUPT_TABLE, "null key");
+  }
+
+  @Test
+  void aDictionaryMayNeedIdsOfOverFourteenBits() {
+    ReferenceWriter writer = new ReferenceWriter("required int64 c;").rowsPerPage(100_000);
+    Object[] values = new Random(1).longs(60_001, 0, 20_000).boxed().toArray();
+
+    assertThat(writer.writeColumn(values).column(Primitive.LONG)).isEqualTo(List.of(values));
   }
 
   /** parquet-java writes neither any more, so the pages are made by hand. */

@@ -30,35 +30,46 @@ final class Levels {
    * The null bitmap of a column that is present from this definition level; null if it is empty.
    */
   long @Nullable [] nulls(Nesting nesting, int definition, int slots) {
-    if (definition == nesting.definition() || definitions.uniform() >= definition) {
+    if (slots == 0 || definition == nesting.definition() || definitions.uniform() >= definition) {
       return null;
     }
     long[] nulls = new long[(slots + 63) >>> 6];
-    int[] defined = definitions.array();
-    long any = 0;
     if (maxRepetition == 0) {
-      for (int start = 0; start < slots; start += Long.SIZE) {
-        long word = 0;
-        for (int i = Math.min(slots, start + Long.SIZE) - 1; i >= start; i--) {
-          word = (word << 1) | ((defined[i] - definition) >>> 31);
-        }
-        nulls[start >>> 6] = word;
-        any |= word;
-      }
-      return any == 0 ? null : nulls;
+      markRows(nulls, definition, slots);
+    } else {
+      markSlots(nulls, nesting, definition, slots);
     }
+    for (long word : nulls) {
+      if (word != 0) {
+        return nulls;
+      }
+    }
+    return null;
+  }
+
+  /** Without repetition, each entry is a row. */
+  private void markRows(long[] nulls, int definition, int rows) {
+    int[] defined = definitions.array();
+    for (int start = 0; start < rows; start += Long.SIZE) {
+      long word = 0;
+      for (int i = Math.min(rows, start + Long.SIZE) - 1; i >= start; i--) {
+        word = (word << 1) | ((defined[i] - definition) >>> 31);
+      }
+      nulls[start >>> 6] = word;
+    }
+  }
+
+  private void markSlots(long[] nulls, Nesting nesting, int definition, int slots) {
+    int[] defined = definitions.array();
     int[] repeated = repetitions.array();
     int slot = 0;
-    for (int i = 0; i < definitions.size(); i++) {
-      if (defined[i] >= nesting.definition() && repeated[i] <= nesting.repetition()) {
-        checkSlots(slot < slots);
-        long bit = (long) ((defined[i] - definition) >>> 31) << slot;
-        nulls[slot++ >>> 6] |= bit;
-        any |= bit;
-      }
+    for (int i = 0, entries = definitions.size(); i < entries; i++) {
+      int started = nesting.slotsAt(defined[i], repeated[i]);
+      long isNull = started & ((defined[i] - definition) >>> 31);
+      nulls[Math.min(slot, slots - 1) >>> 6] |= isNull << slot;
+      slot += started;
     }
     checkSlots(slot == slots);
-    return any == 0 ? null : nulls;
   }
 
   /** Where the elements of each slot start, and lastly where they all end. */
@@ -71,14 +82,11 @@ final class Levels {
     int[] repeated = repetitions.array();
     int slot = 0;
     int elements = 0;
-    for (int i = 0; i < definitions.size(); i++) {
-      if (defined[i] >= outer.definition() && repeated[i] <= outer.repetition()) {
-        checkSlots(slot < slots);
-        offsets[slot++] = elements;
-      }
-      if (defined[i] >= inner.definition() && repeated[i] <= inner.repetition()) {
-        elements++;
-      }
+    for (int i = 0, entries = definitions.size(); i < entries; i++) {
+      // The entry that starts a slot is the last to write its offset.
+      offsets[Math.min(slot, slots)] = elements;
+      slot += outer.slotsAt(defined[i], repeated[i]);
+      elements += inner.slotsAt(defined[i], repeated[i]);
     }
     checkSlots(slot == slots);
     offsets[slots] = elements;

@@ -10,6 +10,13 @@ import dev.alluvium.parquet.internal.read.file.StoredField;
 record Nesting(int definition, int repetition) {
   static final Nesting ROWS = new Nesting(0, 0);
 
+  /**
+   * 1 if an entry with these levels starts a slot, else 0. Found without a branch to mispredict.
+   */
+  int slotsAt(int defined, int repeated) {
+    return ((definition - 1 - defined) & (repeated - repetition - 1)) >>> 31;
+  }
+
   static Nesting inside(StoredField repeated) {
     return new Nesting(repeated.definition(), repeated.repetition());
   }

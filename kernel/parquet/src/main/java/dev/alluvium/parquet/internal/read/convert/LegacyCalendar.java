@@ -6,7 +6,6 @@ import dev.alluvium.kernel.types.Primitive;
 import dev.alluvium.parquet.internal.read.file.Footer;
 import dev.alluvium.parquet.internal.read.file.StoredField;
 import dev.alluvium.parquet.internal.read.file.Unreadable;
-import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -121,18 +120,13 @@ public final class LegacyCalendar {
     };
   }
 
+  /** Spark looks the name up in this way when it writes too, so a bare offset means GMT to both. */
   private Calendar writersCalendar() {
-    try {
-      // Spark accepts offsets with a one-digit hour or minute.
-      String padded =
-          zone.replaceFirst("([+-])(\\d):", "$10$2:").replaceFirst("([+-]\\d\\d):(\\d)$", "$1:0$2");
-      ZoneId id = ZoneId.of(padded, ZoneId.SHORT_IDS);
-      // TimeZone takes an offset with a prefix, such as UTC+01:00, for GMT unless it is normalised.
-      ZoneId known = ZoneId.getAvailableZoneIds().contains(id.getId()) ? id : id.normalized();
-      return new GregorianCalendar(TimeZone.getTimeZone(known), Locale.ROOT);
-    } catch (DateTimeException e) {
+    TimeZone known = TimeZone.getTimeZone(zone);
+    if (zone.contains("/") && !known.getID().equals(zone)) {
       throw Unreadable.unsupported("timestamps before 1900 are in the unknown time zone " + zone);
     }
+    return new GregorianCalendar(known, Locale.ROOT);
   }
 
   private static long rebase(long micros, Calendar hybrid) {

@@ -27,6 +27,12 @@ final class BitUnpacker {
           out[i + k] = (int) word & mask;
         }
       }
+    } else if (2 * width <= USABLE_BITS) {
+      for (; i < end - 1; i += 2, bit += 2L * width) {
+        long word = wordAt(bytes, bit);
+        out[i] = (int) word & mask;
+        out[i + 1] = (int) (word >>> width) & mask;
+      }
     }
     for (; i < end; i++, bit += width) {
       out[i] = (int) wordAt(bytes, bit) & mask;
