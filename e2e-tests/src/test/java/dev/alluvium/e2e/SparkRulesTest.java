@@ -1,6 +1,5 @@
 package dev.alluvium.e2e;
 
-import static dev.alluvium.kernel.types.StructField.of;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -16,6 +15,7 @@ import dev.alluvium.kernel.types.ArrayType;
 import dev.alluvium.kernel.types.DecimalType;
 import dev.alluvium.kernel.types.MapType;
 import dev.alluvium.kernel.types.Primitive;
+import dev.alluvium.kernel.types.StructField;
 import dev.alluvium.kernel.types.StructType;
 import dev.alluvium.kernel.write.DataWriter;
 import dev.alluvium.kernel.write.Operation;
@@ -43,22 +43,22 @@ import org.junit.jupiter.api.io.TempDir;
 class SparkRulesTest {
   private static final StructType SOURCES =
       StructType.of(
-          of("ok", Primitive.BOOLEAN),
-          of("b", Primitive.BYTE),
-          of("i", Primitive.INT),
-          of("l", Primitive.LONG),
-          of("f", Primitive.FLOAT),
-          of("d", Primitive.DOUBLE),
-          of("m", new DecimalType(10, 2)),
-          of("w", new DecimalType(38, 18)),
-          of("s", Primitive.STRING),
-          of("digits", Primitive.STRING),
-          of("dt", Primitive.DATE),
-          of("ts", Primitive.TIMESTAMP),
-          of("ntz", Primitive.TIMESTAMP_NTZ),
-          of("p", StructType.of(of("x y", Primitive.INT))),
-          of("list", new ArrayType(Primitive.INT, true)),
-          of("tags", new MapType(Primitive.STRING, Primitive.STRING, true)));
+          StructField.of("ok", Primitive.BOOLEAN),
+          StructField.of("b", Primitive.BYTE),
+          StructField.of("i", Primitive.INT),
+          StructField.of("l", Primitive.LONG),
+          StructField.of("f", Primitive.FLOAT),
+          StructField.of("d", Primitive.DOUBLE),
+          StructField.of("m", new DecimalType(10, 2)),
+          StructField.of("w", new DecimalType(38, 18)),
+          StructField.of("s", Primitive.STRING),
+          StructField.of("digits", Primitive.STRING),
+          StructField.of("dt", Primitive.DATE),
+          StructField.of("ts", Primitive.TIMESTAMP),
+          StructField.of("ntz", Primitive.TIMESTAMP_NTZ),
+          StructField.of("p", StructType.of(StructField.of("x y", Primitive.INT))),
+          StructField.of("list", new ArrayType(Primitive.INT, true)),
+          StructField.of("tags", new MapType(Primitive.STRING, Primitive.STRING, true)));
 
   private static final List<List<?>> ROWS =
       List.of(
@@ -139,7 +139,9 @@ class SparkRulesTest {
             .formatted(name),
         "ALTER TABLE %s ADD CONSTRAINT sound CHECK (price >= -1.5 AND upper(`code`) NOT LIKE 'X%%')"
             .formatted(name));
-    StructType input = StructType.of(of("at", Primitive.TIMESTAMP), of("code", Primitive.STRING));
+    StructType input =
+        StructType.of(
+            StructField.of("at", Primitive.TIMESTAMP), StructField.of("code", Primitive.STRING));
     Instant late = Instant.parse("2026-03-01T23:30:00Z");
 
     append(input, List.of(row(late, "a"), row(late.plusSeconds(3600), "b")));
@@ -176,7 +178,8 @@ class SparkRulesTest {
       String text = "CAST((" + expressions.get(i) + ") AS STRING)";
       schema =
           schema.plus(
-              of("g" + i, Primitive.STRING).withMetadata("delta.generationExpression", text));
+              StructField.of("g" + i, Primitive.STRING)
+                  .withMetadata("delta.generationExpression", text));
       pairs.add("%s, g%s, %s".formatted(i, i, text));
     }
     table()

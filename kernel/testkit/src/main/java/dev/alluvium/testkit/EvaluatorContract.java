@@ -1,7 +1,6 @@
 package dev.alluvium.testkit;
 
 import static dev.alluvium.kernel.expressions.Expr.column;
-import static dev.alluvium.kernel.types.StructField.of;
 import static dev.alluvium.testkit.Samples.assertFails;
 import static dev.alluvium.testkit.Samples.row;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -80,7 +79,10 @@ public interface EvaluatorContract extends EngineUnderTest {
       }
     }
     Batch rows =
-        Batch.ofRows(StructType.of(of("a", Primitive.BOOLEAN), of("b", Primitive.BOOLEAN)), pairs);
+        Batch.ofRows(
+            StructType.of(
+                StructField.of("a", Primitive.BOOLEAN), StructField.of("b", Primitive.BOOLEAN)),
+            pairs);
     Condition a = new Compare(Op.EQ, column("a"), new Literal(Primitive.BOOLEAN, true));
     Condition b = new Compare(Op.EQ, column("b"), new Literal(Primitive.BOOLEAN, true));
 
@@ -113,10 +115,10 @@ public interface EvaluatorContract extends EngineUnderTest {
 
   @Test
   default void evaluatorSeesNullBelowANullStruct() {
-    StructType point = StructType.of(of("x", Primitive.INT));
+    StructType point = StructType.of(StructField.of("x", Primitive.INT));
     ColumnData ones = Columns.constant(Primitive.INT, 1, 2);
     ColumnData secondIsNull = new HeapStructs(List.of(ones), new long[] {2});
-    Batch rows = new Batch(StructType.of(of("p", point)), 2, List.of(secondIsNull));
+    Batch rows = new Batch(StructType.of(StructField.of("p", point)), 2, List.of(secondIsNull));
 
     assertOutcome(rows, new Compare(Op.EQ, column("p", "x"), new Literal(Primitive.INT, 1)), "TN");
     assertOutcome(rows, new IsNull(column("p", "x")), "FT");
@@ -134,7 +136,7 @@ public interface EvaluatorContract extends EngineUnderTest {
 
   @Test
   default void evaluatorRefusesWhatItCannotType() {
-    StructType schema = StructType.of(of("amount", Primitive.INT));
+    StructType schema = StructType.of(StructField.of("amount", Primitive.INT));
     Map<String, Condition> bad =
         Map.of(
             "amount", new Compare(Op.EQ, column("amount"), new Literal(Primitive.LONG, 1L)),
@@ -166,7 +168,7 @@ public interface EvaluatorContract extends EngineUnderTest {
 
   private static Batch single(DeltaType type, @Nullable Object... values) {
     return Batch.ofRows(
-        StructType.of(of("v", type)),
+        StructType.of(StructField.of("v", type)),
         Arrays.stream(values).map(Collections::singletonList).toList());
   }
 }

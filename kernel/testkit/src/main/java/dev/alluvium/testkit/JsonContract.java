@@ -1,6 +1,5 @@
 package dev.alluvium.testkit;
 
-import static dev.alluvium.kernel.types.StructField.of;
 import static dev.alluvium.testkit.Samples.assertFails;
 import static dev.alluvium.testkit.Samples.row;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -51,7 +50,7 @@ public interface JsonContract extends EngineUnderTest {
 
     List<String> seen = new ArrayList<>();
     for (FileBatch read :
-        engine().json().read(files, StructType.of(of("n", Primitive.LONG))).toList()) {
+        engine().json().read(files, StructType.of(StructField.of("n", Primitive.LONG))).toList()) {
       assertThat(read.batch().rows().get(0)).containsExactly(read.firstRow());
       seen.addAll(Collections.nCopies(read.batch().size(), read.file().location().name()));
     }
@@ -64,7 +63,7 @@ public interface JsonContract extends EngineUnderTest {
     StructType shape =
         StructType.of(
             StructField.notNull("id", Primitive.LONG),
-            of("values", new MapType(Primitive.STRING, Primitive.STRING, true)));
+            StructField.of("values", new MapType(Primitive.STRING, Primitive.STRING, true)));
     String line =
         """
         {"ID":1,"other":{"id":[2,{}]},"values":{"a":1.50,"b":true,"c":"\\u00e9"}}
@@ -88,7 +87,8 @@ public interface JsonContract extends EngineUnderTest {
   default void jsonWritesSelectedRowsWithoutNullFields() throws IOException {
     StructType shape =
         StructType.of(
-            of("at", Primitive.TIMESTAMP), of("list", new ArrayType(Primitive.INT, true)));
+            StructField.of("at", Primitive.TIMESTAMP),
+            StructField.of("list", new ArrayType(Primitive.INT, true)));
     Batch rows =
         Batch.ofRows(
             shape,
@@ -104,7 +104,8 @@ public interface JsonContract extends EngineUnderTest {
   @Test
   default void jsonCarriesRawFieldsAsTheyStand() throws IOException {
     StructType shape =
-        StructType.of(of("raw", Primitive.STRING).withMetadata(FieldHints.RAW_JSON, true));
+        StructType.of(
+            StructField.of("raw", Primitive.STRING).withMetadata(FieldHints.RAW_JSON, true));
     String raw = "{\"a\":[1.10,null,{}],\"b\":\"x\"}";
     String lines = "{\"raw\":" + raw + "}\n{\"raw\":\"text\"}\n";
 
@@ -116,7 +117,7 @@ public interface JsonContract extends EngineUnderTest {
 
   @Test
   default void jsonRefusesDamagedAndMissingFiles() throws IOException {
-    StructType shape = StructType.of(of("n", Primitive.INT));
+    StructType shape = StructType.of(StructField.of("n", Primitive.INT));
     for (String bad :
         List.of(
             "{\"n\":1",
@@ -140,7 +141,8 @@ public interface JsonContract extends EngineUnderTest {
 
   @Test
   default void jsonParsesOnlySelectedStatisticsAndSurvivesMalformedOnes() {
-    StructType shape = StructType.of(of("n", Primitive.LONG), of("m", Primitive.LONG));
+    StructType shape =
+        StructType.of(StructField.of("n", Primitive.LONG), StructField.of("m", Primitive.LONG));
     for (String bad :
         Arrays.asList(null, "", "{\"n\":12", "{\"n\":1,\"m\":", "7", "{\"n\":1}{", "nonsense")) {
       Batch parsed =
@@ -193,11 +195,12 @@ public interface JsonContract extends EngineUnderTest {
     assertStatistic(Primitive.DATE, "\"2021-02-29\"", null);
     assertStatistic(Primitive.TIMESTAMP, "\"yesterday\"", null);
     assertStatistic(Primitive.TIMESTAMP, "\"2020-01-02T12:00:00.0000001Z\"", null);
-    assertStatistic(StructType.of(of("x", Primitive.INT)), "[1]", null);
+    assertStatistic(StructType.of(StructField.of("x", Primitive.INT)), "[1]", null);
   }
 
   private void assertStatistic(DeltaType type, String json, @Nullable Object expected) {
-    StructType shape = StructType.of(of("v", type), of("after", Primitive.INT));
+    StructType shape =
+        StructType.of(StructField.of("v", type), StructField.of("after", Primitive.INT));
     Batch parsed = parse(shape, Selection.all(1), "{\"v\":" + json + ",\"after\":1}");
     assertThat(parsed.rows()).as("%s as %s", json, type).isEqualTo(List.of(row(expected, 1)));
   }

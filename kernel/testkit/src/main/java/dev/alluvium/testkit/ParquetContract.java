@@ -1,6 +1,5 @@
 package dev.alluvium.testkit;
 
-import static dev.alluvium.kernel.types.StructField.of;
 import static dev.alluvium.testkit.Samples.assertFails;
 import static dev.alluvium.testkit.Samples.row;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -44,7 +43,9 @@ public interface ParquetContract extends EngineUnderTest {
   @Test
   default void parquetReadsWhatItWrites() throws IOException {
     List<List<?>> scalars = List.of(Samples.LOW, Samples.NULLS, Samples.HIGH);
-    StructType bytes = StructType.of(of("raw", Primitive.BINARY), of("variant", Primitive.VARIANT));
+    StructType bytes =
+        StructType.of(
+            StructField.of("raw", Primitive.BINARY), StructField.of("variant", Primitive.VARIANT));
     List<List<?>> byteRows =
         List.of(
             row(new byte[] {-1, 0}, row(new byte[] {12, 7}, new byte[] {1, 0, 0})),
@@ -62,9 +63,9 @@ public interface ParquetContract extends EngineUnderTest {
   default void parquetSummarisesTheSelectedRows() throws IOException {
     StructType schema =
         StructType.of(
-            of("s", StructType.of(of("text", Primitive.STRING))),
-            of("real", Primitive.DOUBLE),
-            of("none", Primitive.INT));
+            StructField.of("s", StructType.of(StructField.of("text", Primitive.STRING))),
+            StructField.of("real", Primitive.DOUBLE),
+            StructField.of("none", Primitive.INT));
     List<List<?>> rows =
         List.of(
             row(row("a"), 0.0, 1),
@@ -91,8 +92,12 @@ public interface ParquetContract extends EngineUnderTest {
     FileInfo file = parquet(Samples.NESTED, Samples.NESTED_ROWS);
     StructType wanted =
         StructType.of(
-            of("added", Primitive.DATE),
-            of("POINT", StructType.of(of("added", Primitive.STRING), of("X", Primitive.LONG))));
+            StructField.of("added", Primitive.DATE),
+            StructField.of(
+                "POINT",
+                StructType.of(
+                    StructField.of("added", Primitive.STRING),
+                    StructField.of("X", Primitive.LONG))));
 
     assertThat(readParquet(file, wanted))
         .containsExactly(
@@ -107,7 +112,8 @@ public interface ParquetContract extends EngineUnderTest {
   default void parquetMatchesByFieldIdBeforeName() throws IOException {
     StructType stored = StructType.of(withId("a", 1), withId("b", 2));
     StructType wanted = StructType.of(withId("a", 2), withId("b", 3), withId("c", 1));
-    FileInfo withoutIds = parquet(StructType.of(of("a", Primitive.INT)), List.of(row(1)));
+    FileInfo withoutIds =
+        parquet(StructType.of(StructField.of("a", Primitive.INT)), List.of(row(1)));
 
     assertThat(readParquet(parquet(stored, List.of(row(10, 20))), wanted))
         .containsExactly(row(20, null, 10));
@@ -141,7 +147,8 @@ public interface ParquetContract extends EngineUnderTest {
   @Test
   default void parquetRefusesNullsWhereNoneAreAllowed() {
     StructType schema =
-        StructType.of(of("s", StructType.of(StructField.notNull("needed", Primitive.INT))));
+        StructType.of(
+            StructField.of("s", StructType.of(StructField.notNull("needed", Primitive.INT))));
 
     assertFails(
         ErrorCode.CONSTRAINT_VIOLATED,
@@ -209,7 +216,7 @@ public interface ParquetContract extends EngineUnderTest {
   }
 
   private static StructType numberSchema() {
-    return StructType.of(of("n", Primitive.LONG));
+    return StructType.of(StructField.of("n", Primitive.LONG));
   }
 
   private static List<Long> range(long from, long to) {
@@ -217,6 +224,6 @@ public interface ParquetContract extends EngineUnderTest {
   }
 
   private static StructField withId(String name, long id) {
-    return of(name, Primitive.INT).withMetadata(FieldHints.PARQUET_FIELD_ID, id);
+    return StructField.of(name, Primitive.INT).withMetadata(FieldHints.PARQUET_FIELD_ID, id);
   }
 }

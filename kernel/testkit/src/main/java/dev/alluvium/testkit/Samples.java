@@ -1,6 +1,5 @@
 package dev.alluvium.testkit;
 
-import static dev.alluvium.kernel.types.StructField.of;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -17,6 +16,7 @@ import dev.alluvium.kernel.types.ArrayType;
 import dev.alluvium.kernel.types.DecimalType;
 import dev.alluvium.kernel.types.MapType;
 import dev.alluvium.kernel.types.Primitive;
+import dev.alluvium.kernel.types.StructField;
 import dev.alluvium.kernel.types.StructType;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -35,19 +35,19 @@ import org.jspecify.annotations.Nullable;
 final class Samples {
   static final StructType SCALARS =
       StructType.of(
-          of("flag", Primitive.BOOLEAN),
-          of("tiny", Primitive.BYTE),
-          of("small", Primitive.SHORT),
-          of("count", Primitive.INT),
-          of("big", Primitive.LONG),
-          of("ratio", Primitive.FLOAT),
-          of("real", Primitive.DOUBLE),
-          of("price", new DecimalType(9, 2)),
-          of("wide", new DecimalType(38, 10)),
-          of("text", Primitive.STRING),
-          of("day", Primitive.DATE),
-          of("at", Primitive.TIMESTAMP),
-          of("local", Primitive.TIMESTAMP_NTZ));
+          StructField.of("flag", Primitive.BOOLEAN),
+          StructField.of("tiny", Primitive.BYTE),
+          StructField.of("small", Primitive.SHORT),
+          StructField.of("count", Primitive.INT),
+          StructField.of("big", Primitive.LONG),
+          StructField.of("ratio", Primitive.FLOAT),
+          StructField.of("real", Primitive.DOUBLE),
+          StructField.of("price", new DecimalType(9, 2)),
+          StructField.of("wide", new DecimalType(38, 10)),
+          StructField.of("text", Primitive.STRING),
+          StructField.of("day", Primitive.DATE),
+          StructField.of("at", Primitive.TIMESTAMP),
+          StructField.of("local", Primitive.TIMESTAMP_NTZ));
 
   /** In every column, this is below {@link #HIGH}. */
   static final List<?> LOW =
@@ -86,9 +86,15 @@ final class Samples {
 
   static final StructType NESTED =
       StructType.of(
-          of("point", StructType.of(of("x", Primitive.INT), of("label", Primitive.STRING))),
-          of("grid", new ArrayType(new ArrayType(Primitive.LONG, true), true)),
-          of("tags", new MapType(Primitive.STRING, StructType.of(of("n", Primitive.INT)), true)));
+          StructField.of(
+              "point",
+              StructType.of(
+                  StructField.of("x", Primitive.INT), StructField.of("label", Primitive.STRING))),
+          StructField.of("grid", new ArrayType(new ArrayType(Primitive.LONG, true), true)),
+          StructField.of(
+              "tags",
+              new MapType(
+                  Primitive.STRING, StructType.of(StructField.of("n", Primitive.INT)), true)));
 
   static final List<List<?>> NESTED_ROWS =
       List.of(

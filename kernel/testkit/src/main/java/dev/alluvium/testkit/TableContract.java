@@ -1,6 +1,5 @@
 package dev.alluvium.testkit;
 
-import static dev.alluvium.kernel.types.StructField.of;
 import static dev.alluvium.testkit.Samples.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,6 +13,7 @@ import dev.alluvium.kernel.expressions.Expr;
 import dev.alluvium.kernel.scan.Scan;
 import dev.alluvium.kernel.scan.ScanRequest;
 import dev.alluvium.kernel.types.Primitive;
+import dev.alluvium.kernel.types.StructField;
 import dev.alluvium.kernel.types.StructType;
 import dev.alluvium.kernel.write.DataWriter;
 import dev.alluvium.kernel.write.Operation;
@@ -86,7 +86,7 @@ public interface TableContract extends EngineUnderTest {
     DeltaTable table =
         create(
             "numbers",
-            TableDefinition.of(StructType.of(of("n", Primitive.INT)))
+            TableDefinition.of(StructType.of(StructField.of("n", Primitive.INT)))
                 .withProperty("delta.enableDeletionVectors", "true"));
     append(table.snapshot(), List.of(row(0), row(1), row(2)));
 
@@ -114,7 +114,9 @@ public interface TableContract extends EngineUnderTest {
   }
 
   private DeltaTable events() {
-    StructType schema = StructType.of(of("id", Primitive.LONG), of("kind", Primitive.STRING));
+    StructType schema =
+        StructType.of(
+            StructField.of("id", Primitive.LONG), StructField.of("kind", Primitive.STRING));
     return create("events", TableDefinition.of(schema).partitionedBy("kind"));
   }
 

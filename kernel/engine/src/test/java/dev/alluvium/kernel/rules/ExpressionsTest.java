@@ -3,7 +3,6 @@ package dev.alluvium.kernel.rules;
 import static dev.alluvium.kernel.rules.RuledTable.assertFails;
 import static dev.alluvium.kernel.rules.RuledTable.generated;
 import static dev.alluvium.kernel.rules.RuledTable.row;
-import static dev.alluvium.kernel.types.StructField.of;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.alluvium.kernel.errors.ErrorCode;
@@ -28,11 +27,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ExpressionsTest {
   private static final StructType INPUT =
       StructType.of(
-          of("n", Primitive.INT),
-          of("none", Primitive.INT),
-          of("s", Primitive.STRING),
-          of("p", StructType.of(of("a.b`", Primitive.LONG))),
-          of("list", new ArrayType(Primitive.INT, true)));
+          StructField.of("n", Primitive.INT),
+          StructField.of("none", Primitive.INT),
+          StructField.of("s", Primitive.STRING),
+          StructField.of("p", StructType.of(StructField.of("a.b`", Primitive.LONG))),
+          StructField.of("list", new ArrayType(Primitive.INT, true)));
   private static final List<?> ROW = row(7, null, "a😀c", row(3L), row(1, null));
 
   @ParameterizedTest

@@ -5,7 +5,6 @@ import static dev.alluvium.kernel.errors.ErrorCode.UNSUPPORTED_FEATURE;
 import static dev.alluvium.kernel.rules.RuledTable.assertFails;
 import static dev.alluvium.kernel.rules.RuledTable.generated;
 import static dev.alluvium.kernel.rules.RuledTable.row;
-import static dev.alluvium.kernel.types.StructField.of;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.alluvium.kernel.data.Batch;
@@ -27,8 +26,8 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class RowRulesTest {
-  private static final StructField N = of("n", Primitive.INT);
-  private static final StructField TEXT = of("text", Primitive.STRING);
+  private static final StructField N = StructField.of("n", Primitive.INT);
+  private static final StructField TEXT = StructField.of("text", Primitive.STRING);
 
   @Test
   void aConstraintMustBeTrueAndNamesWhatBrokeIt() {
@@ -59,7 +58,7 @@ class RowRulesTest {
   void aNestedInvariantFailsBelowANullStruct() {
     StructField checked =
         N.withMetadata("delta.invariants", "{\"expression\":{\"expression\":\"s.n > 3\"}}");
-    RuledTable table = new RuledTable(of("s", StructType.of(checked)));
+    RuledTable table = new RuledTable(StructField.of("s", StructType.of(checked)));
 
     table.append(table.input("s"), row(row(4)));
 
@@ -74,7 +73,8 @@ class RowRulesTest {
   void aGeneratedColumnIsComputedOrElseChecked() {
     StructType schema =
         StructType.of(
-            of("at", Primitive.TIMESTAMP), generated("day", Primitive.DATE, "CAST(at AS DATE)"));
+            StructField.of("at", Primitive.TIMESTAMP),
+            generated("day", Primitive.DATE, "CAST(at AS DATE)"));
     RuledTable table = new RuledTable(TableDefinition.of(schema).partitionedBy("day"));
     Instant early = Instant.parse("2026-03-01T00:30:00Z");
     LocalDate day = LocalDate.of(2026, 3, 1);
@@ -96,7 +96,7 @@ class RowRulesTest {
         RuledTable.withCheck(
             "twice IS NULL OR twice = 84",
             generated("twice", Primitive.LONG, "amount * 2"),
-            of("amount", Primitive.LONG).withMetadata("CURRENT_DEFAULT", "42"),
+            StructField.of("amount", Primitive.LONG).withMetadata("CURRENT_DEFAULT", "42"),
             StructField.notNull("tags", new ArrayType(Primitive.STRING, true))
                 .withMetadata("CURRENT_DEFAULT", "ARRAY()"),
             N);
@@ -149,12 +149,13 @@ class RowRulesTest {
     String declared = "__CHAR_VARCHAR_TYPE_STRING";
     StructType inner =
         StructType.of(
-            of("string", Primitive.STRING),
-            of("m", new MapType(Primitive.STRING, new ArrayType(Primitive.STRING, true), true)));
+            StructField.of("string", Primitive.STRING),
+            StructField.of(
+                "m", new MapType(Primitive.STRING, new ArrayType(Primitive.STRING, true), true)));
     RuledTable table =
         new RuledTable(
             TEXT.withMetadata(declared, "varchar(2)"),
-            of("s", inner)
+            StructField.of("s", inner)
                 .withMetadata(declared, "struct<string:string,m:map<char(1),array<varchar(3)>>>"));
     StructType input = table.input("text", "s");
 
