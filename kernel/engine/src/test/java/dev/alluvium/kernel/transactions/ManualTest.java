@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.alluvium.engine.DefaultEngine;
 import dev.alluvium.kernel.DeltaTable;
+import dev.alluvium.kernel.Manual;
 import dev.alluvium.kernel.data.Batch;
 import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.Location;
@@ -21,10 +22,8 @@ import dev.alluvium.kernel.write.TableDefinition;
 import dev.alluvium.kernel.write.Transaction;
 import dev.alluvium.kernel.write.WriterOptions;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -71,15 +70,6 @@ class ManualTest {
 
   @Test
   void theManualShowsTheExamplesThatRun() throws IOException {
-    String manual = Files.readString(Path.of("../../docs/transactions.md"));
-    Path source = Path.of("src/test/java", getClass().getName().replace('.', '/') + ".java");
-    List<String> examples =
-        Pattern.compile("(?s)```java(.*?)```")
-            .matcher(manual)
-            .results()
-            .map(block -> block.group(1).replaceAll("\\s", ""))
-            .toList();
-
-    assertThat(Files.readString(source).replaceAll("\\s", "")).contains(examples);
+    Manual.assertExamplesAreIn(getClass(), "transactions.md");
   }
 }

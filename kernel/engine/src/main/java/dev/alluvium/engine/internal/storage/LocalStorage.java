@@ -82,6 +82,9 @@ final class LocalStorage implements Storage {
     Path target = pathOf(file);
     Path staged = stage(target, content);
     try {
+      // Hadoop keeps a hidden checksum beside each local file, and rejects a file that no longer
+      // has it.
+      Files.deleteIfExists(target.resolveSibling("." + target.getFileName() + ".crc"));
       Files.move(staged, target, StandardCopyOption.ATOMIC_MOVE);
     } catch (IOException e) {
       discard(staged);
