@@ -1,6 +1,5 @@
 package dev.alluvium.kernel.writer;
 
-import static dev.alluvium.kernel.types.StructField.of;
 import static dev.alluvium.kernel.writer.TestTable.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,6 +7,7 @@ import dev.alluvium.kernel.types.ArrayType;
 import dev.alluvium.kernel.types.DecimalType;
 import dev.alluvium.kernel.types.DeltaType;
 import dev.alluvium.kernel.types.Primitive;
+import dev.alluvium.kernel.types.StructField;
 import dev.alluvium.kernel.types.StructType;
 import dev.alluvium.kernel.write.TableDefinition;
 import java.io.IOException;
@@ -31,13 +31,14 @@ import org.junit.jupiter.params.provider.CsvSource;
 class LogStatisticsTest {
   private static final StructType NESTED =
       StructType.of(
-          of("p", Primitive.INT),
-          of("a", Primitive.INT),
-          of(
+          StructField.of("p", Primitive.INT),
+          StructField.of("a", Primitive.INT),
+          StructField.of(
               "s",
               StructType.of(
-                  of("x.y", Primitive.INT), of("list", new ArrayType(Primitive.INT, true)))),
-          of("z", Primitive.INT));
+                  StructField.of("x.y", Primitive.INT),
+                  StructField.of("list", new ArrayType(Primitive.INT, true)))),
+          StructField.of("z", Primitive.INT));
   private static final List<Object> NESTED_ROW = row(0, 1, row(2, null), 3);
 
   @Test
@@ -126,7 +127,8 @@ class LogStatisticsTest {
   @Test
   void theFirst32ColumnsAndTheClusteringColumnsHaveStatistics() throws IOException {
     StructType wide =
-        new StructType(IntStream.range(0, 40).mapToObj(i -> of("c" + i, Primitive.INT)).toList());
+        new StructType(
+            IntStream.range(0, 40).mapToObj(i -> StructField.of("c" + i, Primitive.INT)).toList());
     TestTable table =
         TestTable.foreign(
             TableDefinition.of(wide),
@@ -143,7 +145,7 @@ class LogStatisticsTest {
 
   /** The least and the greatest value as the log spells them. */
   private static String bounds(DeltaType type, Object... values) throws IOException {
-    TestTable table = TestTable.of(TableDefinition.of(StructType.of(of("c", type))));
+    TestTable table = TestTable.of(TableDefinition.of(StructType.of(StructField.of("c", type))));
     table.commit(table.write(Arrays.stream(values).map(Collections::singletonList).toList()));
     String commit = table.latestCommit();
     return Stream.of("min", "max")

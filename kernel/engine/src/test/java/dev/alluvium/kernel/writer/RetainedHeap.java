@@ -50,7 +50,7 @@ final class RetainedHeap {
       return sizeOfAll(collection, 4);
     }
     if (object instanceof ByteBuffer buffer) {
-      return HEADER + sizeOf(buffer.array());
+      return 3L * HEADER + buffer.capacity();
     }
     if (object instanceof String text) {
       return 2L * HEADER + text.length();

@@ -1,7 +1,6 @@
 package dev.alluvium.kernel.writer;
 
 import static dev.alluvium.kernel.types.StructField.notNull;
-import static dev.alluvium.kernel.types.StructField.of;
 import static dev.alluvium.kernel.writer.TestTable.assertFails;
 import static dev.alluvium.kernel.writer.TestTable.row;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -28,8 +27,8 @@ import org.junit.jupiter.api.Test;
 /** Which changes to a table, between the writing of a file and its commit, leave the file valid. */
 class TableChangesTest {
   private static final StructField ID = notNull("id", Primitive.INT);
-  private static final StructField NOTE = of("note", Primitive.STRING);
-  private static final StructField DAY = of("day", Primitive.INT);
+  private static final StructField NOTE = StructField.of("note", Primitive.STRING);
+  private static final StructField DAY = StructField.of("day", Primitive.INT);
   private static final StructType SCHEMA = StructType.of(ID, NOTE, DAY);
   private static final TableDefinition PLAIN = TableDefinition.of(SCHEMA).partitionedBy("day");
   private static final TableDefinition MAPPED =
@@ -80,8 +79,10 @@ class TableChangesTest {
 
   @Test
   void aSchemaThatAnotherWriterReplacedIsJudgedColumnByColumn() throws IOException {
-    StructType optionalPair = SCHEMA.plus(of("pair", StructType.of(notNull("x", Primitive.INT))));
-    StructField checked = NOTE.withMetadata("delta.invariants", "{}");
+    StructType optionalPair =
+        SCHEMA.plus(StructField.of("pair", StructType.of(notNull("x", Primitive.INT))));
+    StructField checked =
+        NOTE.withMetadata("delta.invariants", "{\"expression\":{\"expression\":\"note <> 'a'\"}}");
 
     commitAfterReplacing(optionalPair, "day");
     assertInvalid(

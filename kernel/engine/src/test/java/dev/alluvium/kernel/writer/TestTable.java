@@ -165,7 +165,7 @@ final class TestTable {
 
   private static String quoted(List<String> texts) {
     return texts.stream()
-        .map(text -> '"' + text.replace("\"", "\\\"") + '"')
+        .map(text -> '"' + text.replace("\\", "\\\\").replace("\"", "\\\"") + '"')
         .collect(Collectors.joining(","));
   }
 }

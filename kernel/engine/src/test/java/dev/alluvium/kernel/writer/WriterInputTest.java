@@ -4,7 +4,6 @@ import static dev.alluvium.kernel.errors.ErrorCode.CONSTRAINT_VIOLATED;
 import static dev.alluvium.kernel.errors.ErrorCode.SCHEMA_MISMATCH;
 import static dev.alluvium.kernel.errors.ErrorCode.UNSUPPORTED_FEATURE;
 import static dev.alluvium.kernel.types.StructField.notNull;
-import static dev.alluvium.kernel.types.StructField.of;
 import static dev.alluvium.kernel.writer.TestTable.assertFails;
 import static dev.alluvium.kernel.writer.TestTable.row;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -38,12 +37,14 @@ import org.junit.jupiter.api.Test;
 class WriterInputTest {
   private static final StructField ID = notNull("id", Primitive.INT);
   private static final StructType PEOPLE =
-      StructType.of(ID, of("name", Primitive.STRING), of("age", Primitive.INT));
+      StructType.of(
+          ID, StructField.of("name", Primitive.STRING), StructField.of("age", Primitive.INT));
 
   @Test
   void columnsMatchByNameAndOmittedOnesAreNull() {
     TestTable table = TestTable.of(TableDefinition.of(PEOPLE));
-    StructType input = StructType.of(notNull("AGE", Primitive.INT), of("id", Primitive.INT));
+    StructType input =
+        StructType.of(notNull("AGE", Primitive.INT), StructField.of("id", Primitive.INT));
 
     try (DataWriter writer = table.spec().open(table.engine, input, WriterOptions.DEFAULT)) {
       writer.write(Batch.ofRows(input, List.of(row(40, 1))));
@@ -62,13 +63,13 @@ class WriterInputTest {
     assertFails(
         SCHEMA_MISMATCH,
         "no column 'city'",
-        () -> spec.check(PEOPLE.plus(of("city", Primitive.STRING))));
+        () -> spec.check(PEOPLE.plus(StructField.of("city", Primitive.STRING))));
     assertFails(
         SCHEMA_MISMATCH, "'ID' is given twice", () -> spec.check(PEOPLE.plus(ID.withName("ID"))));
     assertFails(
         SCHEMA_MISMATCH,
         "'id' is given as long",
-        () -> spec.check(StructType.of(of("id", Primitive.LONG))));
+        () -> spec.check(StructType.of(StructField.of("id", Primitive.LONG))));
     assertFails(
         SCHEMA_MISMATCH, "'id' is NOT NULL", () -> spec.check(StructType.of(PEOPLE.field(1))));
     assertThat(table.calls.calls()).isEmpty();
@@ -91,7 +92,8 @@ class WriterInputTest {
     StructType point = StructType.of(notNull("x", Primitive.INT));
     StructType schema =
         StructType.of(
-            ID, of("shapes", new MapType(Primitive.INT, new ArrayType(point, true), true)));
+            ID,
+            StructField.of("shapes", new MapType(Primitive.INT, new ArrayType(point, true), true)));
     TestTable table =
         TestTable.of(TableDefinition.of(schema).withProperty("delta.columnMapping.mode", "name"));
     List<Object> good = row(1, Map.of(1, row(null, row(2))));
@@ -123,7 +125,7 @@ class WriterInputTest {
             new HeapBytes(wide, new int[1], new int[] {wide.length}, null));
     tooLarge.forEach(
         (type, column) -> {
-          StructType schema = StructType.of(ID, of("n", type));
+          StructType schema = StructType.of(ID, StructField.of("n", type));
           Batch rows = new Batch(schema, 1, List.of(Columns.constant(Primitive.INT, 1, 1), column));
           for (String partition : schema.names()) {
             TestTable table = TestTable.of(TableDefinition.of(schema).partitionedBy(partition));
@@ -139,7 +141,7 @@ class WriterInputTest {
 
   @Test
   void voidColumnsAreNotStoredAndReadAsNull() throws IOException {
-    StructType schema = StructType.of(ID, of("nothing", Primitive.VOID));
+    StructType schema = StructType.of(ID, StructField.of("nothing", Primitive.VOID));
     TestTable table = TestTable.foreign(TableDefinition.of(schema), List.of());
 
     table.commit(table.write(List.of(row(1, null))));
@@ -153,10 +155,11 @@ class WriterInputTest {
         List.of(
             Primitive.INTERVAL_DAY_TIME,
             new ArrayType(Primitive.INTERVAL_YEAR_MONTH, true),
-            new ArrayType(StructType.of(ID, of("v", Primitive.VOID)), true),
-            StructType.of(of("v", Primitive.VOID)))) {
+            new ArrayType(StructType.of(ID, StructField.of("v", Primitive.VOID)), true),
+            StructType.of(StructField.of("v", Primitive.VOID)))) {
       TestTable table =
-          TestTable.foreign(TableDefinition.of(StructType.of(ID, of("odd", type))), List.of());
+          TestTable.foreign(
+              TableDefinition.of(StructType.of(ID, StructField.of("odd", type))), List.of());
 
       assertFails(UNSUPPORTED_FEATURE, "'odd'", () -> table.spec().check(StructType.of(ID)));
     }
@@ -165,11 +168,13 @@ class WriterInputTest {
   @Test
   void aRuleThatCannotBeHonouredIsRefusedByColumn() throws IOException {
     StructField generated =
-        of("g", Primitive.INT).withMetadata("delta.generationExpression", "mystery(id)");
+        StructField.of("g", Primitive.INT)
+            .withMetadata("delta.generationExpression", "mystery(id)");
     TestTable table =
         TestTable.foreign(
             TableDefinition.of(StructType.of(ID, generated)), List.of("generatedColumns"));
 
-    assertFails(UNSUPPORTED_FEATURE, "'g'", () -> table.spec().check(StructType.of(ID)));
+    assertFails(
+        UNSUPPORTED_FEATURE, "column g (mystery(id))", () -> table.spec().check(StructType.of(ID)));
   }
 }

@@ -1,7 +1,6 @@
 package dev.alluvium.parquet.write;
 
 import static dev.alluvium.kernel.types.StructField.notNull;
-import static dev.alluvium.kernel.types.StructField.of;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -31,19 +30,21 @@ import java.io.OutputStream;
 import java.math.BigInteger;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.apache.parquet.column.EncodingStats;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class ParquetSinkTest {
-  private static final StructType STRINGS = StructType.of(of("s", Primitive.STRING));
+  private static final StructType STRINGS = StructType.of(StructField.of("s", Primitive.STRING));
 
   @TempDir Path folder;
 
@@ -52,17 +53,19 @@ class ParquetSinkTest {
     StructType schema =
         StructType.of(
             notNull("tiny", Primitive.BYTE).withMetadata(FieldHints.PARQUET_FIELD_ID, 1L),
-            of("small", Primitive.SHORT),
-            of("day", Primitive.DATE),
-            of("instant", Primitive.TIMESTAMP),
-            of("wall", Primitive.TIMESTAMP_NTZ),
-            of("d9", new DecimalType(9, 2)),
-            of("d18", new DecimalType(18, 0)),
-            of("d19", new DecimalType(19, 19)),
-            of("d38", new DecimalType(38, 1)),
-            of("nothing", Primitive.VOID),
-            of("v", Primitive.VARIANT),
-            of("m", new MapType(Primitive.STRING, new ArrayType(Primitive.BINARY, false), true))
+            StructField.of("small", Primitive.SHORT),
+            StructField.of("day", Primitive.DATE),
+            StructField.of("instant", Primitive.TIMESTAMP),
+            StructField.of("wall", Primitive.TIMESTAMP_NTZ),
+            StructField.of("d9", new DecimalType(9, 2)),
+            StructField.of("d18", new DecimalType(18, 0)),
+            StructField.of("d19", new DecimalType(19, 19)),
+            StructField.of("d38", new DecimalType(38, 1)),
+            StructField.of("nothing", Primitive.VOID),
+            StructField.of("v", Primitive.VARIANT),
+            StructField.of(
+                    "m",
+                    new MapType(Primitive.STRING, new ArrayType(Primitive.BINARY, false), true))
                 .withMetadata(FieldHints.PARQUET_FIELD_ID, 2L)
                 .withMetadata(
                     FieldHints.PARQUET_NESTED_IDS,
@@ -99,14 +102,17 @@ class ParquetSinkTest {
 
   @Test
   void voidIsCountedAsNullAndRefusedWhereItWouldHaveToBeStored() throws IOException {
-    StructType schema = StructType.of(of("nothing", Primitive.VOID), of("n", Primitive.INT));
+    StructType schema =
+        StructType.of(
+            StructField.of("nothing", Primitive.VOID), StructField.of("n", Primitive.INT));
 
     Written file = Written.of(folder, schema, List.of(Arrays.asList(null, 1)));
 
     assertThat(file.rows()).containsExactly(Arrays.asList(null, 1));
     assertThat(file.summary().columns())
         .containsEntry(ColumnPath.of("nothing"), new ColumnStatistics(null, null, 1));
-    assertThatThrownBy(() -> sink(StructType.of(of("a", new ArrayType(Primitive.VOID, true)))))
+    assertThatThrownBy(
+            () -> sink(StructType.of(StructField.of("a", new ArrayType(Primitive.VOID, true)))))
         .hasMessageContaining("a.element is empty or all void");
   }
 
@@ -116,13 +122,20 @@ class ParquetSinkTest {
     List<Object> oneNull = Collections.singletonList(null);
 
     assertRefused(notNull("c", Primitive.INT), null, "column c is NOT NULL");
-    assertRefused(of("c", point), oneNull, "column c.x is NOT NULL");
-    assertRefused(of("c", new ArrayType(Primitive.INT, false)), oneNull, "column c.element is NOT");
+    assertRefused(StructField.of("c", point), oneNull, "column c.x is NOT NULL");
     assertRefused(
-        of("c", new ArrayType(point, true)), List.of(oneNull), "column c.element.x is NOT");
+        StructField.of("c", new ArrayType(Primitive.INT, false)),
+        oneNull,
+        "column c.element is NOT");
+    assertRefused(
+        StructField.of("c", new ArrayType(point, true)),
+        List.of(oneNull),
+        "column c.element.x is NOT");
     MapType map = new MapType(Primitive.INT, Primitive.INT, false);
-    assertRefused(of("c", map), Collections.singletonMap(null, 1), "column c.key is NOT NULL");
-    assertRefused(of("c", map), Collections.singletonMap(1, null), "column c.value is NOT NULL");
+    assertRefused(
+        StructField.of("c", map), Collections.singletonMap(null, 1), "column c.key is NOT NULL");
+    assertRefused(
+        StructField.of("c", map), Collections.singletonMap(1, null), "column c.value is NOT NULL");
   }
 
   @Test
@@ -143,7 +156,7 @@ class ParquetSinkTest {
             new HeapBytes(huge, new int[1], new int[] {huge.length}, null));
     columns.forEach(
         (type, column) -> {
-          StructType schema = StructType.of(of("c", type));
+          StructType schema = StructType.of(StructField.of("c", type));
           ParquetSink sink = sink(schema);
 
           assertThatThrownBy(() -> sink.append(new Batch(schema, 1, List.of(column))))
@@ -164,6 +177,17 @@ class ParquetSinkTest {
     assertThat(never.hasDictionaryPages()).isFalse();
     assertThat(atFirst.hasDictionaryEncodedPages() && atFirst.hasNonDictionaryEncodedPages())
         .isTrue();
+  }
+
+  @Test
+  void numbersWithEqualLowBitsStayApartAsTheirRangeGrows() throws IOException {
+    StructType schema = StructType.of(notNull("n", Primitive.LONG));
+    List<List<Long>> rows = new ArrayList<>();
+    for (long far : new long[] {1, 2, -4, 1 << 10, 1 << 14, 1L << 32, Long.MIN_VALUE}) {
+      LongStream.range(0, 4_000).forEach(i -> rows.add(List.of(i % 2 * far)));
+    }
+
+    assertThat(Written.of(folder, schema, rows).rows().equals(rows)).isTrue();
   }
 
   @Test

@@ -63,7 +63,8 @@ class RandomWriteTest {
       expected.addAll(batch.rows());
       batches.add(random.nextInt(4) == 0 ? ForeignColumns.wrap(batch) : batch);
     }
-    Compression codec = Compression.values()[seed % Compression.values().length];
+    List<Compression> codecs = List.of(Compression.values());
+    Compression codec = codecs.get(seed % codecs.size());
     ParquetOptions options = new ParquetOptions(codec, seed % 3 == 0 ? 20_000 : 1 << 20);
 
     Written file = Written.of(folder, schema, options, batches);

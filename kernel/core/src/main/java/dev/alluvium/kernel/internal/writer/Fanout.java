@@ -32,7 +32,7 @@ final class Fanout {
   /** Partitions with rows in the spill. Their later rows must follow, or they would overtake. */
   private final BitSet spilled = new BitSet();
 
-  private int stepRows = 64;
+  private int stepRows = 16;
 
   Fanout(Destination destination, Partitions partitions, int depth) {
     this.destination = destination;

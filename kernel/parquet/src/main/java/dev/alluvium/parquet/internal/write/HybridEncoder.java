@@ -56,7 +56,8 @@ final class HybridEncoder {
       return;
     }
     int whole = (to - from) / GROUP * GROUP;
-    out.writeVarInt((to - from + GROUP - 1) / GROUP << 1 | 1);
+    int groups = (to - from + GROUP - 1) / GROUP;
+    out.writeVarInt(groups << 1 | 1);
     pack(values, from, from + whole, width, out);
     if (from + whole < to) {
       int[] last = new int[GROUP];

@@ -60,7 +60,14 @@ final class NumberEncoder extends DictionaryEncoder<NumberDictionary> {
         writePlain(bits, length);
       } else {
         int first = ids.extend(length);
-        open.lookUp(bits, length, ids.array(), first);
+        // The bounds of floats are those of their sort keys, and say nothing about their bits.
+        open.lookUp(
+            bits,
+            length,
+            floating ? Long.MIN_VALUE : min,
+            floating ? Long.MAX_VALUE : max,
+            ids.array(),
+            first);
         bytesIfPlain += (long) length * width;
       }
     }
