@@ -11,7 +11,6 @@ import dev.alluvium.kernel.types.Primitive;
 import dev.alluvium.kernel.types.StructField;
 import dev.alluvium.kernel.types.StructType;
 import dev.alluvium.kernel.write.TableDefinition;
-import dev.alluvium.kernel.write.WriteSpec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -136,9 +135,8 @@ class ExpressionsTest {
 
   private static void assertRefused(String constraint, String... words) {
     RuledTable table = RuledTable.withCheck(constraint, INPUT.fields().toArray(StructField[]::new));
-    WriteSpec spec = table.spec();
 
-    assertFails(ErrorCode.UNSUPPORTED_FEATURE, () -> spec.check(INPUT))
+    assertFails(ErrorCode.UNSUPPORTED_FEATURE, () -> table.spec().check(INPUT))
         .hasMessageContainingAll(words);
     assertThat(table.rows()).isEmpty();
   }

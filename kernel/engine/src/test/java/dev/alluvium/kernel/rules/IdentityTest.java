@@ -8,9 +8,12 @@ import dev.alluvium.engine.DefaultEngine;
 import dev.alluvium.kernel.DeltaTable;
 import dev.alluvium.kernel.data.Batch;
 import dev.alluvium.kernel.engine.Engine;
+import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.expressions.Condition;
 import dev.alluvium.kernel.expressions.Expr;
+import dev.alluvium.kernel.scan.ChangeStream;
+import dev.alluvium.kernel.scan.CommitChanges;
 import dev.alluvium.kernel.types.Primitive;
 import dev.alluvium.kernel.types.StructField;
 import dev.alluvium.kernel.types.StructType;
@@ -21,9 +24,11 @@ import dev.alluvium.kernel.write.TableDefinition;
 import dev.alluvium.kernel.write.Transaction;
 import dev.alluvium.kernel.write.WriteSpec;
 import dev.alluvium.kernel.write.WriterOptions;
+import dev.alluvium.kernel.write.WrittenFile;
 import dev.alluvium.testkit.FaultyStorage.Fault;
 import dev.alluvium.testkit.InMemoryStorage;
 import dev.alluvium.testkit.StorageCall;
+import java.io.IOException;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -138,6 +143,37 @@ class IdentityTest {
 
     assertFails(ErrorCode.CONFLICT, alter::commit);
     assertThat(markOf(table)).isEqualTo(4096);
+  }
+
+  @Test
+  void rowsAreRefusedOnceTheirReservationIsForgotten() throws IOException {
+    RuledTable table = new RuledTable(identity(1, 1, false), N);
+    Transaction early = table.table.snapshot().begin(Operation.APPEND);
+    try (DataWriter writer = table.spec().open(table.engine, INPUT, WriterOptions.DEFAULT)) {
+      writer.write(numbers(1));
+      early.add(WrittenFile.fromBytes(writer.flush().get(0).toBytes()));
+
+      // As REPLACE TABLE does, this brings back the first metadata under the same id.
+      Location log = RuledTable.ROOT.child("_delta_log");
+      table.files.put(
+          log.child("%020d.json".formatted(2)),
+          table.files.get(log.child("%020d.json".formatted(0))));
+
+      assertFails(ErrorCode.SCHEMA_CHANGED, early::commit).hasMessageContaining("id was reset");
+      assertFails(ErrorCode.SCHEMA_CHANGED, () -> writer.write(numbers(5000)));
+    }
+    assertThat(table.rows()).isEmpty();
+  }
+
+  @Test
+  void aStreamPassesOverAReservation() {
+    RuledTable table = new RuledTable(identity(1, 1, false), N);
+    ChangeStream stream = table.table.changes(table.table.snapshot().scan().spec(), 1);
+
+    table.append(numbers(1));
+
+    assertThat(stream.next().effect()).isEqualTo(CommitChanges.Effect.NONE);
+    assertThat(stream.next().effect()).isEqualTo(CommitChanges.Effect.APPEND);
   }
 
   @Test

@@ -36,31 +36,46 @@ final class BoxedColumns {
         schema, rows.size(), IntStream.range(0, schema.size()).mapToObj(whole::field).toList());
   }
 
+  /** What the shapes share. It cannot itself implement the sealed interface. */
+  static class Boxed {
+    private final DeltaType type;
+    private final List<?> values;
+
+    Boxed(DeltaType type, List<?> values) {
+      this.type = type;
+      this.values = values;
+    }
+
+    public boolean isNull(int row) {
+      return values.get(row) == null;
+    }
+
+    /** The kernel's encoding of one value, or of junk. */
+    <T> T encoded(int row, Class<T> shape, DeltaType junkType, Object junk) {
+      Object value = values.get(row);
+      boolean defined = value != null && value != UNDEFINED;
+      return shape.cast(Columns.constant(defined ? type : junkType, defined ? value : junk, 1));
+    }
+
+    public int length(int row) {
+      return parts(values.get(row)).size();
+    }
+
+    public int offset(int row) {
+      return 1 + IntStream.range(0, row).map(this::length).sum();
+    }
+
+    ColumnData flattened(DeltaType partType, Function<Object, Object> pick) {
+      List<Object> all = new ArrayList<>(List.of(UNDEFINED));
+      values.forEach(value -> parts(value).forEach(part -> all.add(pick.apply(part))));
+      return column(partType, all);
+    }
+  }
+
   private static ColumnData column(DeltaType type, List<?> values) {
-    class Column {
-      public boolean isNull(int row) {
-        return values.get(row) == null;
-      }
-
-      /** The kernel's encoding of one value, or of junk. */
-      <T> T encoded(int row, Class<T> shape, DeltaType junkType, Object junk) {
-        Object value = values.get(row);
-        boolean defined = value != null && value != UNDEFINED;
-        return shape.cast(Columns.constant(defined ? type : junkType, defined ? value : junk, 1));
-      }
-
-      public int length(int row) {
-        return parts(values.get(row)).size();
-      }
-
-      public int offset(int row) {
-        return 1 + IntStream.range(0, row).map(this::length).sum();
-      }
-
-      ColumnData flattened(DeltaType partType, Function<Object, Object> pick) {
-        List<Object> all = new ArrayList<>(List.of(UNDEFINED));
-        values.forEach(value -> parts(value).forEach(part -> all.add(pick.apply(part))));
-        return column(partType, all);
+    class Column extends Boxed {
+      Column() {
+        super(type, values);
       }
     }
     class Booleans extends Column implements ColumnData.Booleans {

@@ -83,7 +83,7 @@ record RecordParquet(Function<FileInfo, byte[]> files) implements ParquetHandler
         return new DelegatingSeekableInputStream(in) {
           @Override
           public long getPos() {
-            return bytes.length - in.available();
+            return getLength() - in.available();
           }
 
           @Override

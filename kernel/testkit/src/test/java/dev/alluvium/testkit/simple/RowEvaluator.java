@@ -34,9 +34,10 @@ final class RowEvaluator implements Evaluator {
       if (!left.type().equals(right.type())) {
         throw invalid(condition);
       }
-      return left.value() == null || right.value() == null
-          ? null
-          : compare.op().holds(Values.compare(left.type(), left.value(), right.value()));
+      if (left.value() == null || right.value() == null) {
+        return null;
+      }
+      return compare.op().holds(Values.compare(left.type(), left.value(), right.value()));
     }
     if (condition instanceof Condition.In in) {
       Stream<Condition> equalities =

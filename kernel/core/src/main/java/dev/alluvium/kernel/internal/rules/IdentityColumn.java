@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 record IdentityColumn(
     int position,
     String name,
-    Object storedName,
+    String storedName,
     long start,
     long step,
     boolean allowsExplicitInsert,
@@ -49,7 +49,8 @@ record IdentityColumn(
         && field.metadata().get(EXPLICIT) instanceof Boolean explicit
         && (mark == null || mark instanceof Long)) {
       Object stored = Objects.requireNonNullElse(field.metadata().get(PHYSICAL_NAME), field.name());
-      return new IdentityColumn(position, field.name(), stored, start, step, explicit, (Long) mark);
+      return new IdentityColumn(
+          position, field.name(), stored.toString(), start, step, explicit, (Long) mark);
     }
     throw new DeltaException(
         ErrorCode.UNSUPPORTED_FEATURE,
@@ -59,10 +60,14 @@ record IdentityColumn(
 
   /** This column in a later schema, unless it was dropped or defined anew. */
   Optional<IdentityColumn> in(StructType schema) {
+    return find(schema, storedName).filter(now -> now.start == start && now.step == step);
+  }
+
+  static Optional<IdentityColumn> find(StructType schema, String storedName) {
     return IntStream.range(0, schema.size())
         .filter(i -> is(schema.field(i)))
         .mapToObj(i -> of(schema, i))
-        .filter(now -> now.storedName.equals(storedName) && now.start == start && now.step == step)
+        .filter(column -> column.storedName.equals(storedName))
         .findFirst();
   }
 

@@ -12,9 +12,11 @@ import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.types.Primitive;
+import dev.alluvium.kernel.write.CommitResult;
 import dev.alluvium.kernel.write.Operation;
 import dev.alluvium.kernel.write.TableChange;
 import dev.alluvium.kernel.write.Transaction;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +39,7 @@ final class IdentityValues {
   private long wanted = FIRST_BLOCK;
   private long next;
   private long left;
-  private @Nullable Long lastReserved;
+  private @Nullable IdentityClaim claim;
 
   IdentityValues(IdentityColumn column, String tableId, Engine engine, Location root) {
     this.column = column;
@@ -48,6 +50,11 @@ final class IdentityValues {
 
   int position() {
     return column.position();
+  }
+
+  /** The latest reservation. A mark that covers it covers the earlier ones. */
+  Optional<IdentityClaim> claim() {
+    return Optional.ofNullable(claim);
   }
 
   /** A column with a fresh value in each selected row. */
@@ -70,14 +77,17 @@ final class IdentityValues {
     Snapshot snapshot = latest();
     for (int races = 1; ; races++) {
       IdentityColumn current = columnIn(snapshot.metadata());
+      if (claim != null) {
+        claim.checkHeld(snapshot.version(), snapshot.schema());
+      }
       IdentityColumn.Block block = current.nextBlock(needed, wanted);
       Transaction transaction = snapshot.begin(Operation.ALTER);
       transaction.alter(new TableChange.AdvanceIdentity(current.name(), block.last()));
       try {
-        transaction.commit();
+        long version = ((CommitResult.Committed) transaction.commit()).version();
         next = block.first();
         left = block.count();
-        lastReserved = block.last();
+        claim = new IdentityClaim(column.storedName(), version, block.last());
         wanted = Math.min(MAX_BLOCK, wanted * GROWTH);
         return;
       } catch (DeltaException e) {
@@ -112,7 +122,6 @@ final class IdentityValues {
     }
     return column
         .in(metadata.schema())
-        .filter(current -> lastReserved == null || current.hasReached(lastReserved))
         .orElseThrow(
             () ->
                 new DeltaException(

@@ -22,7 +22,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
 /** Turns a writer's input into whole rows that the table accepts. */
@@ -84,17 +83,19 @@ public final class RowRules {
    *
    * @param root where identity values are reserved
    */
-  public UnaryOperator<Batch> open(Engine engine, Location root) {
+  public RowStep open(Engine engine, Location root) {
     if (constraints.isEmpty()
         && identities.isEmpty()
         && defaults.isEmpty()
         && generated.isEmpty()
         && supplied.isEmpty()) {
-      return rows -> rows;
+      return RowStep.of(rows -> rows, List::of);
     }
     List<IdentityValues> sequences =
         identities.stream().map(c -> new IdentityValues(c, table.id(), engine, root)).toList();
-    return rows -> complete(rows, sequences, engine.clock().instant());
+    return RowStep.of(
+        rows -> complete(rows, sequences, engine.clock().instant()),
+        () -> sequences.stream().flatMap(sequence -> sequence.claim().stream()).toList());
   }
 
   private Batch complete(Batch input, List<IdentityValues> sequences, Instant now) {

@@ -11,7 +11,9 @@ public final class SqlException extends RuntimeException {
   }
 
   SqlException(RuntimeException cause) {
-    super(Objects.requireNonNullElse(cause.getMessage(), cause.toString()), cause);
+    super(
+        Objects.requireNonNullElse(cause.getMessage(), cause.toString()).replaceFirst("\\.$", ""),
+        cause);
   }
 
   static SqlException unsupported(String what) {

@@ -76,6 +76,12 @@ final class Attempt implements CommitDraft, Content {
       design.check(Access.APPEND);
     }
     intent.addedByPath.values().forEach(file -> file.checkFits(intent.root, protocol, metadata));
+    if (previous != null) {
+      intent.addedByPath.values().stream()
+          .flatMap(file -> file.claims().stream())
+          .distinct()
+          .forEach(claim -> claim.checkHeld(previous.version(), metadata.schema()));
+    }
     TableFeatures.stamp(protocol, this);
     if (Provenance.onlyReservesIdentities(intent)) {
       tags.put("delta.identity.schemaUpdate", "true"); // Spark's writers then do not fail over it.

@@ -6,6 +6,7 @@ import dev.alluvium.kernel.engine.ParquetSummary;
 import dev.alluvium.kernel.internal.actions.AddFile;
 import dev.alluvium.kernel.internal.codec.PercentEncoding;
 import dev.alluvium.kernel.internal.features.SchemaWalk;
+import dev.alluvium.kernel.internal.rules.IdentityClaim;
 import dev.alluvium.kernel.internal.schema.PartitionValues;
 import dev.alluvium.kernel.types.StructField;
 import dev.alluvium.kernel.write.WriterOptions;
@@ -30,7 +31,7 @@ final class Destination {
 
   private final FileNames names;
   private final TableFingerprint fingerprint;
-  private List<WrittenFile> finished = new ArrayList<>();
+  private List<StagedFile> finished = new ArrayList<>();
 
   Destination(Engine engine, TableWriteSpec spec, FilePlan plan, WriterOptions options) {
     this.engine = engine;
@@ -67,8 +68,9 @@ final class Destination {
     finished.add(new StagedFile(root, add, file.rowCount(), fingerprint));
   }
 
-  List<WrittenFile> handOver() {
-    List<WrittenFile> files = Collections.unmodifiableList(finished);
+  List<WrittenFile> handOver(List<IdentityClaim> claims) {
+    List<WrittenFile> files =
+        finished.stream().<WrittenFile>map(file -> file.withClaims(claims)).toList();
     finished = new ArrayList<>();
     drafts.handOver();
     return files;

@@ -8,9 +8,9 @@ import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.internal.rules.RowRules;
+import dev.alluvium.kernel.internal.rules.RowStep;
 import dev.alluvium.kernel.types.StructField;
 import dev.alluvium.kernel.types.StructType;
-import java.util.function.UnaryOperator;
 
 /**
  * The step on whole batches that comes before partitioning: it makes the caller's rows into rows of
@@ -36,12 +36,14 @@ final class RowAdmission {
   }
 
   /** The step for one writer. */
-  UnaryOperator<Batch> open(Engine engine, Location root) {
-    UnaryOperator<Batch> tableRules = rules.open(engine, root);
-    return input -> {
-      Batch rows = tableRules.apply(columns.complete(input));
-      checks.check(rows);
-      return rows;
-    };
+  RowStep open(Engine engine, Location root) {
+    RowStep tableRules = rules.open(engine, root);
+    return RowStep.of(
+        input -> {
+          Batch rows = tableRules.apply(columns.complete(input));
+          checks.check(rows);
+          return rows;
+        },
+        tableRules::claims);
   }
 }

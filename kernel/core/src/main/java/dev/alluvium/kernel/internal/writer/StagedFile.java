@@ -8,7 +8,9 @@ import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.internal.actions.AddFile;
 import dev.alluvium.kernel.internal.codec.TagReader;
 import dev.alluvium.kernel.internal.codec.TagWriter;
+import dev.alluvium.kernel.internal.rules.IdentityClaim;
 import dev.alluvium.kernel.write.WrittenFile;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -18,8 +20,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param add has a path relative to the root, and {@code numRecords} in its statistics
  * @param writtenFor the table state whose rules the rows were checked against
+ * @param claims the reservations that its identity values come from
  */
-public record StagedFile(Location root, AddFile add, long rowCount, TableFingerprint writtenFor)
+public record StagedFile(
+    Location root,
+    AddFile add,
+    long rowCount,
+    TableFingerprint writtenFor,
+    List<IdentityClaim> claims)
     implements WrittenFile {
   private static final int VERSION = 1;
   private static final int ROOT = 1;
@@ -30,9 +38,14 @@ public record StagedFile(Location root, AddFile add, long rowCount, TableFingerp
   private static final int STATS = 6;
   private static final int ROW_COUNT = 7;
   private static final int FINGERPRINT = 8;
+  private static final int CLAIMS = 9;
+
+  StagedFile(Location root, AddFile add, long rowCount, TableFingerprint writtenFor) {
+    this(root, add, rowCount, writtenFor, List.of());
+  }
 
   public static StagedFile fromBytes(byte[] bytes) {
-    TagReader in = new TagReader("written file", bytes, VERSION, FINGERPRINT);
+    TagReader in = new TagReader("written file", bytes, VERSION, CLAIMS);
     return new StagedFile(
         Location.of("file:/").resolve(in.string(ROOT)),
         newData(
@@ -42,7 +55,12 @@ public record StagedFile(Location root, AddFile add, long rowCount, TableFingerp
             in.number(MODIFICATION_TIME),
             in.string(STATS)),
         in.number(ROW_COUNT),
-        TableFingerprint.fromBytes(in.bytes(FINGERPRINT)));
+        TableFingerprint.fromBytes(in.bytes(FINGERPRINT)),
+        in.all(CLAIMS).stream().map(IdentityClaim::fromBytes).toList());
+  }
+
+  StagedFile withClaims(List<IdentityClaim> held) {
+    return new StagedFile(root, add, rowCount, writtenFor, held);
   }
 
   /** The action for a file of new rows, before a transaction has stamped it. */
@@ -68,16 +86,18 @@ public record StagedFile(Location root, AddFile add, long rowCount, TableFingerp
 
   @Override
   public byte[] toBytes() {
-    return new TagWriter(VERSION)
-        .string(ROOT, root.toUri())
-        .string(PATH, add.path())
-        .map(PARTITION_VALUES, add.partitionValues())
-        .number(SIZE, add.size())
-        .number(MODIFICATION_TIME, add.modificationTime())
-        .string(STATS, add.stats())
-        .number(ROW_COUNT, rowCount)
-        .bytes(FINGERPRINT, writtenFor.toBytes())
-        .toBytes();
+    TagWriter out =
+        new TagWriter(VERSION)
+            .string(ROOT, root.toUri())
+            .string(PATH, add.path())
+            .map(PARTITION_VALUES, add.partitionValues())
+            .number(SIZE, add.size())
+            .number(MODIFICATION_TIME, add.modificationTime())
+            .string(STATS, add.stats())
+            .number(ROW_COUNT, rowCount)
+            .bytes(FINGERPRINT, writtenFor.toBytes());
+    claims.forEach(claim -> out.bytes(CLAIMS, claim.toBytes()));
+    return out.toBytes();
   }
 
   @Override

@@ -4,10 +4,10 @@ import dev.alluvium.kernel.data.Batch;
 import dev.alluvium.kernel.data.ColumnData;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.internal.rules.RowStep;
 import dev.alluvium.kernel.write.DataWriter;
 import dev.alluvium.kernel.write.WrittenFile;
 import java.util.List;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +18,7 @@ final class TableWriter implements DataWriter {
   /** Bounds the bookkeeping of a spill, and the work that one flush can be left with. */
   private static final int MAX_SPILLED_RUNS = 256;
 
-  private final UnaryOperator<Batch> admission;
+  private final RowStep admission;
   private final Destination destination;
   private @Nullable Round round;
   private @Nullable Throwable failure;
@@ -27,7 +27,7 @@ final class TableWriter implements DataWriter {
   /** The rows since every file was last finished. */
   private record Round(Partitions partitions, Fanout fanout) {}
 
-  TableWriter(UnaryOperator<Batch> admission, Destination destination) {
+  TableWriter(RowStep admission, Destination destination) {
     this.admission = admission;
     this.destination = destination;
   }
@@ -63,7 +63,7 @@ final class TableWriter implements DataWriter {
   public List<WrittenFile> flush() {
     checkUsable();
     change(this::finishRound);
-    return destination.handOver();
+    return destination.handOver(admission.claims());
   }
 
   @Override

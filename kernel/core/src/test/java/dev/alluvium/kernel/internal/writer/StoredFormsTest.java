@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.alluvium.kernel.actions.Metadata;
 import dev.alluvium.kernel.actions.Protocol;
 import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.internal.rules.IdentityClaim;
 import dev.alluvium.kernel.types.ArrayType;
 import dev.alluvium.kernel.types.ColumnPath;
 import dev.alluvium.kernel.types.DecimalType;
@@ -17,6 +18,7 @@ import dev.alluvium.kernel.write.WrittenFile;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.Collections;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -85,6 +87,17 @@ class StoredFormsTest {
         .isEqualToIgnoringWhitespace(FILE_V1);
     assertThat(WrittenFile.fromBytes(decode(FILE_V1))).isEqualTo(FILE);
     assertThat(FILE.location()).isEqualTo(ROOT.child("a b.parquet"));
+  }
+
+  @Test
+  void aWrittenFileKeepsItsIdentityClaims() {
+    StagedFile claiming = FILE.withClaims(List.of(new IdentityClaim("id", 3, 4096)));
+    String stored =
+        HexFormat.of().formatHex(decode(FILE_V1))
+            + "0900000015010100000002696402000000010303000000021000";
+
+    assertThat(HexFormat.of().formatHex(claiming.toBytes())).isEqualTo(stored);
+    assertThat(WrittenFile.fromBytes(HexFormat.of().parseHex(stored))).isEqualTo(claiming);
   }
 
   @Test
