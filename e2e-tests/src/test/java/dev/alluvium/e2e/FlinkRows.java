@@ -14,13 +14,24 @@ import org.apache.flink.util.CloseableIterator;
 public final class FlinkRows {
   private static final RowText TEXT = new RowText(FlinkRows::plain);
 
+  /** Prints without the quotes that a string gets. */
+  private record Json(String text) {
+    @Override
+    public String toString() {
+      return text;
+    }
+  }
+
   private FlinkRows() {}
 
   /** Runs a bounded query that only inserts. */
   public static List<String> query(TableEnvironment flink, String sql) throws Exception {
     List<String> lines = new ArrayList<>();
-    try (CloseableIterator<Row> rows = flink.executeSql(sql).collect()) {
+    CloseableIterator<Row> rows = flink.executeSql(sql).collect();
+    try {
       rows.forEachRemaining(row -> lines.add(text(row)));
+    } finally {
+      rows.close();
     }
     return lines;
   }
@@ -38,7 +49,7 @@ public final class FlinkRows {
       return IntStream.range(0, Array.getLength(value)).mapToObj(i -> Array.get(value, i)).toList();
     }
     if (value instanceof Variant variant) {
-      return new StringBuilder(variant.toJson());
+      return new Json(variant.toJson());
     }
     return value;
   }

@@ -28,10 +28,8 @@ public final class SparkServer {
     System.setOut(System.err);
     if (args.length == 0) {
       // The streams close too, but Spark may be in a statement that never ends.
-      ProcessHandle.current()
-          .parent()
-          .map(parent -> parent.onExit().thenRun(() -> Runtime.getRuntime().halt(0)))
-          .orElseThrow();
+      ProcessHandle parent = ProcessHandle.current().parent().orElseThrow();
+      var unused = parent.onExit().thenRun(() -> Runtime.getRuntime().halt(0));
       serve(start(), System.in, answers);
       System.exit(0);
     }

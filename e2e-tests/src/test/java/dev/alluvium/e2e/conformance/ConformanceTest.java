@@ -184,8 +184,11 @@ class ConformanceTest {
 
   private static void forEachRow(TableEnvironment flink, String query, Consumer<Row> action)
       throws Exception {
-    try (CloseableIterator<Row> rows = flink.executeSql(query).collect()) {
+    CloseableIterator<Row> rows = flink.executeSql(query).collect();
+    try {
       rows.forEachRemaining(action);
+    } finally {
+      rows.close();
     }
   }
 

@@ -33,8 +33,11 @@ public final class RoundTrip {
                   .formatted(codec))
           .await();
     }
-    try (CloseableIterator<Row> rows = flink.executeSql("SELECT * FROM t").collect()) {
+    CloseableIterator<Row> rows = flink.executeSql("SELECT * FROM t").collect();
+    try {
       rows.forEachRemaining(System.out::println);
+    } finally {
+      rows.close();
     }
   }
 }

@@ -124,7 +124,8 @@ final class Demo {
   private Totals follow(TableResult tail, Totals expected) throws Exception {
     Totals totals = Totals.NONE;
     long version = -1;
-    try (CloseableIterator<Row> updates = tail.collect()) {
+    CloseableIterator<Row> updates = tail.collect();
+    try {
       while (totals.orders() < expected.orders() && updates.hasNext()) {
         Row update = updates.next();
         if (update.getKind() == RowKind.UPDATE_BEFORE) {
@@ -137,6 +138,8 @@ final class Demo {
         version = updateVersion;
         totals = Totals.of(update);
       }
+    } finally {
+      updates.close();
     }
     print(version, totals);
     return totals;
@@ -149,11 +152,14 @@ final class Demo {
   private Totals readTotals() throws Exception {
     Configuration batch = withoutCheckpoints();
     batch.setString("execution.runtime-mode", "batch");
-    try (CloseableIterator<Row> rows =
+    CloseableIterator<Row> rows =
         environment(batch, COLUMNS)
             .executeSql("SELECT COUNT(*), COALESCE(SUM(amount), 0) FROM orders")
-            .collect()) {
+            .collect();
+    try {
       return Totals.of(rows.next());
+    } finally {
+      rows.close();
     }
   }
 
