@@ -19,7 +19,7 @@ import java.util.stream.IntStream;
 /**
  * A column of a random type, in one of the ways in which writers store it.
  *
- * @param declaration the stored field in the syntax of a Parquet schema, with {@code %s} for its
+ * @param declaration the stored field in the syntax of a Parquet schema, with {@code $} for its
  *     name
  * @param values draws a value that is not null
  * @param toStored gives a value's form for the {@link ReferenceWriter}
@@ -52,7 +52,7 @@ record RandomColumn(
   }
 
   String named(String name) {
-    return declaration.replace("%s", name);
+    return declaration.replace("$", name);
   }
 
   static RandomColumn any(Random random, int depth) {
@@ -67,7 +67,7 @@ record RandomColumn(
   static RandomColumn struct(Random random, int width, int depth) {
     List<Member> members = new ArrayList<>();
     List<StructField> fields = new ArrayList<>();
-    StringBuilder declaration = new StringBuilder("group %s {");
+    StringBuilder declaration = new StringBuilder("group $ {");
     for (int i = 0; i < width; i++) {
       Member member = Member.of(random, any(random, depth));
       members.add(member);
@@ -94,8 +94,8 @@ record RandomColumn(
     return new RandomColumn(
         new ArrayType(column.type, true),
         twoLevels
-            ? "group %s (LIST) { repeated " + column.named("array") + "}"
-            : "group %s (LIST) { repeated group list {" + element.declare("element") + "}}",
+            ? "group $ (LIST) { repeated " + column.named("array") + "}"
+            : "group $ (LIST) { repeated group list {" + element.declare("element") + "}}",
         r -> IntStream.range(0, r.nextInt(longest + 1)).mapToObj(i -> element.draw(r)).toList(),
         value -> List.of(((List<?>) value).stream().map(wrap).toList()));
   }
@@ -106,7 +106,7 @@ record RandomColumn(
     String entries = random.nextBoolean() ? "key_value" : "map (MAP_KEY_VALUE)";
     return new RandomColumn(
         new MapType(key.column.type, value.column.type, true),
-        "group %s (MAP) { repeated group "
+        "group $ (MAP) { repeated group "
             + entries
             + " {"
             + key.declare("key")

@@ -80,7 +80,8 @@ class RandomPruningTest {
       List<?> row = file.rows().get(random.nextInt(file.rows().size()));
       literals.add(new Expr.Literal(type, valueOf(column, file.schema(), row)));
     }
-    Op op = Op.values()[random.nextInt(Op.values().length)];
+    List<Op> ops = List.of(Op.values());
+    Op op = ops.get(random.nextInt(ops.size()));
     if (kind < 7 && literals.get(0).value() instanceof String text) {
       int points = random.nextInt(1 + text.codePointCount(0, text.length()));
       return new Condition.StartsWith(

@@ -35,32 +35,32 @@ final class RandomScalars {
 
   private RandomColumn choose() {
     return switch (random.nextInt(22)) {
-      case 0 -> same(Primitive.BOOLEAN, "boolean %s;", n -> (n & 1) == 0);
-      case 1 -> same(Primitive.BYTE, "int32 %s (INT_8);", n -> (byte) n);
-      case 2 -> same(Primitive.SHORT, "int32 %s (INT_16);", n -> (short) n);
-      case 3 -> same(Primitive.INT, "int32 %s;", n -> (int) n);
-      case 4 -> same(Primitive.LONG, "int64 %s;", n -> n);
-      case 5 -> same(Primitive.FLOAT, "float %s;", n -> (float) toDouble(n));
-      case 6 -> same(Primitive.DOUBLE, "double %s;", RandomScalars::toDouble);
-      case 7, 8 -> same(Primitive.STRING, "binary %s (STRING);", RandomScalars::toText);
-      case 9 -> same(Primitive.BINARY, "binary %s;", n -> BigInteger.valueOf(n).toByteArray());
+      case 0 -> same(Primitive.BOOLEAN, "boolean $;", n -> (n & 1) == 0);
+      case 1 -> same(Primitive.BYTE, "int32 $ (INT_8);", n -> (byte) n);
+      case 2 -> same(Primitive.SHORT, "int32 $ (INT_16);", n -> (short) n);
+      case 3 -> same(Primitive.INT, "int32 $;", n -> (int) n);
+      case 4 -> same(Primitive.LONG, "int64 $;", n -> n);
+      case 5 -> same(Primitive.FLOAT, "float $;", n -> (float) toDouble(n));
+      case 6 -> same(Primitive.DOUBLE, "double $;", RandomScalars::toDouble);
+      case 7, 8 -> same(Primitive.STRING, "binary $ (STRING);", RandomScalars::toText);
+      case 9 -> same(Primitive.BINARY, "binary $;", n -> BigInteger.valueOf(n).toByteArray());
       case 10 ->
           same(
               Primitive.BINARY,
-              "fixed_len_byte_array(3) %s;",
+              "fixed_len_byte_array(3) $;",
               n -> new byte[] {(byte) (n >> 16), (byte) (n >> 8), (byte) n});
       case 11 ->
           column(
               Primitive.DATE,
-              "int32 %s (DATE);",
+              "int32 $ (DATE);",
               n -> LocalDate.ofEpochDay(n % 1_000_000),
               date -> ((LocalDate) date).toEpochDay());
-      case 12 -> timestamp("int64 %s (TIMESTAMP_MICROS);", 1, micros -> micros);
-      case 13 -> timestamp("int64 %s (TIMESTAMP_MILLIS);", 1000, micros -> micros / 1000);
-      case 14 -> timestamp("int64 %s (TIMESTAMP(NANOS,true));", 1, micros -> micros * 1000 + 999);
-      case 15 -> timestamp("int96 %s;", 1, ReferenceWriter::int96);
-      case 16 -> same(Primitive.LONG, "int32 %s (UINT_32);", n -> n & 0xFFFFFFFFL);
-      case 17 -> same(Primitive.LONG, "int32 %s;", n -> (long) (int) n);
+      case 12 -> timestamp("int64 $ (TIMESTAMP_MICROS);", 1, micros -> micros);
+      case 13 -> timestamp("int64 $ (TIMESTAMP_MILLIS);", 1000, micros -> micros / 1000);
+      case 14 -> timestamp("int64 $ (TIMESTAMP(NANOS,true));", 1, micros -> micros * 1000 + 999);
+      case 15 -> timestamp("int96 $;", 1, ReferenceWriter::int96);
+      case 16 -> same(Primitive.LONG, "int32 $ (UINT_32);", n -> n & 0xFFFFFFFFL);
+      case 17 -> same(Primitive.LONG, "int32 $;", n -> (long) (int) n);
       case 18 -> decimal("int32", 1 + random.nextInt(9), BigInteger::intValue);
       case 19 -> decimal("int64", 10 + random.nextInt(9), BigInteger::longValue);
       case 20 -> decimal("binary", 1 + random.nextInt(38), BigInteger::toByteArray);
@@ -111,7 +111,7 @@ final class RandomScalars {
     BigInteger limit = BigInteger.TEN.pow(precision);
     return column(
         type,
-        physical + " %s (DECIMAL(" + precision + "," + scale + "));",
+        physical + " $ (DECIMAL(" + precision + "," + scale + "));",
         n ->
             new BigDecimal(BigInteger.valueOf(n).pow(3).remainder(limit), scale)
                 .setScale(type.scale(), RoundingMode.UNNECESSARY),
