@@ -33,6 +33,7 @@ public interface Storage {
   /**
    * Creates a file atomically and durably: no reader sees a part of it, and of several rivals
    * exactly one wins. Storage that cannot promise this must throw {@code UNSUPPORTED_FEATURE}.
+   * Content whose writing fails is never made into the file.
    *
    * @return false only if the file exists
    * @throws IOException if the outcome is unknown

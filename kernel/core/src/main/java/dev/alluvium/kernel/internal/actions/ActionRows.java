@@ -27,7 +27,7 @@ public final class ActionRows {
   }
 
   public <T> void add(ActionKind<T> kind, T action) throws IOException {
-    int index = shape.fields().indexOf(kind.field());
+    int index = shape.indexOf(kind.field().name());
     if (index < 0) {
       throw new IllegalArgumentException("The shape has no column for " + kind.field().name());
     }

@@ -18,11 +18,11 @@ import dev.alluvium.kernel.internal.features.TableFeatures;
 import dev.alluvium.kernel.internal.features.TableProperty;
 import dev.alluvium.kernel.internal.log.TableState;
 import dev.alluvium.kernel.internal.writer.StagedFile;
-import dev.alluvium.kernel.types.StructType;
 import dev.alluvium.kernel.write.TableChange;
 import dev.alluvium.kernel.write.Upkeep;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -34,17 +34,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A transaction as the commit of one particular version. Its body is streamed, never held. */
 final class Attempt implements CommitDraft, Content {
-  private static final StructType SHAPE =
-      ActionKind.shape(
-          ActionKind.COMMIT_INFO,
-          ActionKind.PROTOCOL,
-          ActionKind.METADATA,
-          ActionKind.APP_VERSION,
-          ActionKind.DOMAIN,
-          ActionKind.CHANGE_FILE,
-          ActionKind.REMOVE,
-          ActionKind.ADD);
-
   private final Intent intent;
   private final FileChanges files;
   private final @Nullable TableState previous;
@@ -104,29 +93,24 @@ final class Attempt implements CommitDraft, Content {
 
   @Override
   public void writeTo(OutputStream out) throws IOException {
-    ActionRows rows = new ActionRows(SHAPE, batch -> intent.engine.json().write(batch, out));
-    rows.add(ActionKind.COMMIT_INFO, new CommitInfo(info));
+    write(out, ActionKind.COMMIT_INFO, Cursor.of(List.of(new CommitInfo(info))));
     if (previous == null || !previous.protocol().equals(protocol)) {
-      rows.add(ActionKind.PROTOCOL, protocol);
+      write(out, ActionKind.PROTOCOL, Cursor.of(List.of(protocol)));
     }
     if (previous == null || !previous.metadata().equals(metadata)) {
-      rows.add(ActionKind.METADATA, metadata);
+      write(out, ActionKind.METADATA, Cursor.of(List.of(metadata)));
     }
-    for (Map.Entry<String, Long> app : intent.appVersions.entrySet()) {
-      rows.add(ActionKind.APP_VERSION, new AppVersion(app.getKey(), app.getValue(), time));
-    }
-    for (DomainMetadata domain : domains.values()) {
-      rows.add(ActionKind.DOMAIN, domain);
-    }
-    files.writeAllButNewFiles(rows, time);
-    long rowsBefore = 0;
-    for (StagedFile file : files.newFiles()) {
-      AddFile add = file.add();
-      rows.add(ActionKind.ADD, firstRowId == null ? add : numbered(add, firstRowId + rowsBefore));
-      rowsBefore += file.rowCount();
-    }
+    write(
+        out,
+        ActionKind.APP_VERSION,
+        Cursor.of(List.copyOf(intent.appVersions.entrySet()))
+            .map(app -> new AppVersion(app.getKey(), app.getValue(), time)));
+    write(out, ActionKind.DOMAIN, Cursor.of(List.copyOf(domains.values())));
+    write(out, ActionKind.CHANGE_FILE, Cursor.of(files.changeFiles()));
+    write(out, ActionKind.REMOVE, files.tombstones(time));
+    write(out, ActionKind.ADD, Cursor.of(files.thinned()));
+    write(out, ActionKind.ADD, Cursor.of(newFiles()));
     writtenOut = true;
-    rows.flush();
   }
 
   @Override
@@ -219,6 +203,32 @@ final class Attempt implements CommitDraft, Content {
   @Override
   public void setTag(String key, String value) {
     tags.put(key, value);
+  }
+
+  private <T> void write(OutputStream out, ActionKind<T> kind, Cursor<T> actions)
+      throws IOException {
+    try (actions) {
+      T action = actions.next();
+      if (action == null) {
+        return;
+      }
+      ActionRows rows =
+          new ActionRows(ActionKind.shape(kind), batch -> intent.engine.json().write(batch, out));
+      for (; action != null; action = actions.next()) {
+        rows.add(kind, action);
+      }
+      rows.flush();
+    }
+  }
+
+  private List<AddFile> newFiles() {
+    List<AddFile> adds = new ArrayList<>();
+    long rowsBefore = 0;
+    for (StagedFile file : files.newFiles()) {
+      adds.add(firstRowId == null ? file.add() : numbered(file.add(), firstRowId + rowsBefore));
+      rowsBefore += file.rowCount();
+    }
+    return adds;
   }
 
   private AddFile numbered(AddFile add, long baseRowId) {

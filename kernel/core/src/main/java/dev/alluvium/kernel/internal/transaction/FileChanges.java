@@ -2,15 +2,12 @@ package dev.alluvium.kernel.internal.transaction;
 
 import dev.alluvium.kernel.data.Cursor;
 import dev.alluvium.kernel.expressions.Condition;
-import dev.alluvium.kernel.internal.actions.ActionKind;
-import dev.alluvium.kernel.internal.actions.ActionRows;
 import dev.alluvium.kernel.internal.actions.AddFile;
 import dev.alluvium.kernel.internal.actions.ChangeFile;
 import dev.alluvium.kernel.internal.actions.RemoveFile;
 import dev.alluvium.kernel.internal.deletion.DeletionVectorWriter;
 import dev.alluvium.kernel.internal.features.TableFeatures;
 import dev.alluvium.kernel.internal.writer.StagedFile;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -68,18 +65,9 @@ record FileChanges(
     return new FileChanges(newFiles, null, removed, List.of(), feed, true);
   }
 
-  void writeAllButNewFiles(ActionRows rows, long time) throws IOException {
-    for (ChangeFile file : changeFiles) {
-      rows.add(ActionKind.CHANGE_FILE, file);
-    }
-    try (Cursor<AddFile> files = dropped == null ? Cursor.of(removed) : dropped.liveFiles()) {
-      for (AddFile file = files.next(); file != null; file = files.next()) {
-        rows.add(ActionKind.REMOVE, tombstone(file, time));
-      }
-    }
-    for (AddFile file : thinned) {
-      rows.add(ActionKind.ADD, file);
-    }
+  Cursor<RemoveFile> tombstones(long time) {
+    Cursor<AddFile> files = dropped == null ? Cursor.of(removed) : dropped.liveFiles();
+    return files.map(file -> tombstone(file, time));
   }
 
   private static List<AddFile> thin(TableFiles table, List<Deletion> deletions) {
