@@ -33,16 +33,16 @@ final class InputColumns {
       int index = table.indexOf(given.name());
       if (index < 0) {
         throw mismatch(
-            "The table has no column '%s'; it has %s. Leave it out, or add it to the table.",
-            given.name(), table.names());
+            "The table has no column '%s'; it has %s. Leave it out, or add it to the table."
+                .formatted(given.name(), table.names()));
       }
       if (sources[index] >= 0) {
-        throw mismatch("The column '%s' is given twice. Give it once.", given.name());
+        throw mismatch("The column '%s' is given twice. Give it once.".formatted(given.name()));
       }
       if (!sameApartFromNullability(given.type(), table.field(index).type())) {
         throw mismatch(
-            "The column '%s' is given as %s, but the table has %s. Cast it to the table's type.",
-            given.name(), given.type(), table.field(index).type());
+            "The column '%s' is given as %s, but the table has %s. Cast it to the table's type."
+                .formatted(given.name(), given.type(), table.field(index).type()));
       }
       sources[index] = i;
     }
@@ -60,8 +60,8 @@ final class InputColumns {
   Batch complete(Batch rows) {
     if (!sameApartFromNullability(rows.schema(), input)) {
       throw mismatch(
-          "The writer was opened for %s, but got rows of %s. Open another writer for them.",
-          input, rows.schema());
+          "The writer was opened for %s, but got rows of %s. Open another writer for them."
+              .formatted(input, rows.schema()));
     }
     List<ColumnData> columns = new ArrayList<>(sources.length);
     for (int i = 0; i < sources.length; i++) {
@@ -94,7 +94,7 @@ final class InputColumns {
                         && sameApartFromNullability(a.field(i).type(), b.field(i).type()));
   }
 
-  private static DeltaException mismatch(String message, Object... values) {
-    return new DeltaException(ErrorCode.SCHEMA_MISMATCH, message.formatted(values));
+  private static DeltaException mismatch(String message) {
+    return new DeltaException(ErrorCode.SCHEMA_MISMATCH, message);
   }
 }
