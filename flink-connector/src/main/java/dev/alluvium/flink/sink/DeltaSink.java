@@ -2,6 +2,7 @@ package dev.alluvium.flink.sink;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.alluvium.flink.internal.TableDataset;
 import dev.alluvium.flink.internal.sink.CommitPolicy;
 import dev.alluvium.flink.internal.sink.JobShape;
 import dev.alluvium.flink.internal.sink.RowWriter;
@@ -14,7 +15,6 @@ import dev.alluvium.kernel.write.WriterOptions;
 import dev.alluvium.kernel.write.WrittenFile;
 import java.io.Serializable;
 import java.util.List;
-import java.util.Map;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.api.connector.sink2.CommitterInitContext;
 import org.apache.flink.api.connector.sink2.Sink;
@@ -26,7 +26,6 @@ import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
 import org.apache.flink.streaming.api.connector.sink2.SupportsPreCommitTopology;
 import org.apache.flink.streaming.api.connector.sink2.SupportsPreWriteTopology;
 import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.lineage.DefaultLineageDataset;
 import org.apache.flink.streaming.api.lineage.LineageDataset;
 import org.apache.flink.streaming.api.lineage.LineageVertex;
 import org.apache.flink.streaming.api.lineage.LineageVertexProvider;
@@ -142,13 +141,9 @@ public final class DeltaSink
     return new WrittenFileSerializer();
   }
 
-  /** One data set: the table's path, in the namespace of its scheme and bucket. */
   @Override
   public LineageVertex getLineageVertex() {
-    Location table = settings.target().location();
-    String namespace =
-        table.authority().isEmpty() ? table.scheme() : table.scheme() + "://" + table.authority();
-    LineageDataset dataset = new DefaultLineageDataset(table.path(), namespace, Map.of());
+    LineageDataset dataset = new TableDataset(settings.target().location());
     return () -> List.of(dataset);
   }
 

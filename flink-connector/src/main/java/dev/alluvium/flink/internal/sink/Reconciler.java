@@ -4,7 +4,6 @@ import dev.alluvium.kernel.DeltaTable;
 import dev.alluvium.kernel.Snapshot;
 import dev.alluvium.kernel.actions.CommitSummary;
 import dev.alluvium.kernel.data.Cursor;
-import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.scan.ScanFile;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -24,6 +23,7 @@ import org.slf4j.LoggerFactory;
 final class Reconciler {
   private static final Logger LOG = LoggerFactory.getLogger(Reconciler.class);
   private static final String RECORDS_EXPIRE = "delta.setTransactionRetentionDuration";
+  private static final int MAX_FILES_SOUGHT = 32;
 
   private final DeltaTable table;
   private final StagingArea staging;
@@ -123,13 +123,16 @@ final class Reconciler {
     return wanted == state.seenVersion();
   }
 
-  /** A commit is atomic, so one file of a batch in the table stands for all of them. */
+  /**
+   * A commit is atomic, so one file of a batch in the table stands for all of them. Its name is
+   * unique, and part of its id in a scan.
+   */
   private boolean hasLiveFile(PendingBatch batch, Snapshot latest) {
-    Set<Location> staged = new HashSet<>();
-    staging.forEach(batch.files(), file -> staged.add(file.location()));
+    List<String> names = new ArrayList<>();
+    staging.forEach(batch.files(), file -> names.add(file.location().name()));
     try (Cursor<ScanFile> live = latest.scan().files()) {
       for (ScanFile file = live.next(); file != null; file = live.next()) {
-        if (staged.stream().map(Location::name).anyMatch(file.id()::contains)) {
+        if (names.stream().limit(MAX_FILES_SOUGHT).anyMatch(file.id()::contains)) {
           return true;
         }
       }

@@ -1,0 +1,123 @@
+package dev.alluvium.flink.internal.sink;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.alluvium.kernel.Snapshot;
+import dev.alluvium.kernel.write.CommitResult;
+import dev.alluvium.kernel.write.Operation;
+import dev.alluvium.kernel.write.Transaction;
+import dev.alluvium.kernel.write.WrittenFile;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
+/** Cases that need a clock, or a log that has lost commits. */
+class TableCommitterTest implements CommitListener {
+  private static final SimulatedTable.Stock EXPIRING =
+      new SimulatedTable.Stock(Map.of("delta.setTransactionRetentionDuration", "interval 1 day"));
+
+  private final SimulatedTable table = new SimulatedTable(EXPIRING);
+  private final Random random = new Random(1);
+  private final TableCommitter committer =
+      TableCommitter.start(context(false), table.direct.snapshot(), Lineage.mint(random));
+
+  @Test
+  void anIdleSinkOutlivesItsRecordAndTheLog() throws Exception {
+    commit(1);
+    outsideCommit();
+    table.advance(Duration.ofDays(40));
+    CommitState idle = committer.checkpoint(2);
+    table.cleanLog();
+
+    TableCommitter restored = restore(idle, false);
+    restored.add(table.file(table.stage()));
+    restored.checkpoint(3);
+    restored.commitUpTo(3);
+    assertThat(liveFiles()).isEqualTo(3);
+  }
+
+  @Test
+  void continuingWithoutTheLogCommitsOnlyTheBatchesThatTheTableLacks() throws Exception {
+    committer.add(table.file(table.stage()));
+    committer.checkpoint(1);
+    committer.add(table.file(table.stage()));
+    CommitState bothPending = committer.checkpoint(2);
+    committer.commitUpTo(1);
+    outsideCommit();
+    table.advance(Duration.ofDays(40));
+    table.cleanLog();
+
+    assertThatThrownBy(() -> restore(bothPending, false)).hasMessageContaining("no record");
+    restore(bothPending, true);
+    assertThat(table.direct.snapshot().version()).isEqualTo(3);
+    assertThat(liveFiles()).isEqualTo(3);
+  }
+
+  @Test
+  void refusesATableThatWasPutBackToABackup() throws Exception {
+    commit(1);
+    CommitState saved = committer.checkpoint(2);
+    table.dropCommit(1);
+
+    assertThatThrownBy(() -> restore(saved, false))
+        .hasMessageContaining("commits have been removed");
+  }
+
+  @Test
+  void checksTheFilesOfABatchThatHasWaitedLong() throws Exception {
+    WrittenFile file = table.file(table.stage());
+    committer.add(file);
+    committer.checkpoint(1);
+    table.advance(Duration.ofDays(8));
+    table.faults.delete(List.of(file.location()));
+
+    assertThatThrownBy(() -> committer.commitUpTo(1))
+        .hasMessageContainingAll(file.location().name(), "VACUUM");
+    assertThat(liveFiles()).isZero();
+  }
+
+  private void commit(long checkpointId) throws InterruptedException {
+    committer.add(table.file(table.stage()));
+    committer.checkpoint(checkpointId);
+    committer.commitUpTo(checkpointId);
+  }
+
+  private void outsideCommit() {
+    Transaction commit = table.direct.snapshot().begin(Operation.APPEND);
+    commit.add(table.file(table.stage()));
+    commit.commit();
+  }
+
+  private int liveFiles() {
+    return table.direct.snapshot().scan().files().toList().size();
+  }
+
+  private TableCommitter restore(CommitState state, boolean continueOnRewind) throws Exception {
+    CommitStateSerializer form = new CommitStateSerializer();
+    TableCommitter restored =
+        TableCommitter.restore(
+            context(continueOnRewind), form.deserialize(form.getVersion(), form.serialize(state)));
+    restored.recover();
+    return restored;
+  }
+
+  private TableCommitter.Context context(boolean continueOnRewind) {
+    return new TableCommitter.Context(
+        table.engine,
+        table.direct,
+        new CommitPolicy(null, continueOnRewind),
+        true,
+        new Retries(Duration.ZERO, () -> {}),
+        this,
+        random);
+  }
+
+  @Override
+  public void committed(Snapshot base, CommitResult.Committed commit, Duration took) {}
+
+  @Override
+  public void foundCommitted(int batches) {}
+}
