@@ -13,6 +13,8 @@ import com.tngtech.archunit.core.domain.JavaMember;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.domain.properties.HasModifiers;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import dev.alluvium.flink.lookup.DeltaLookupBuilder;
+import dev.alluvium.flink.lookup.DeltaLookup;
 import dev.alluvium.engine.DefaultEngine;
 import dev.alluvium.flink.sink.DeltaSink;
 import dev.alluvium.flink.sink.DeltaSinkBuilder;
@@ -120,6 +122,8 @@ class ModuleRulesTest {
                 DefaultEngine.class,
                 DeltaSource.class,
                 DeltaSourceBuilder.class,
+                DeltaLookup.class,
+                DeltaLookupBuilder.class,
                 DeltaSink.class,
                 DeltaSinkBuilder.class),
             resideInAPackage("..internal.."))

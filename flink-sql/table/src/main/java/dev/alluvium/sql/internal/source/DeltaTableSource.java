@@ -2,6 +2,8 @@ package dev.alluvium.sql.internal.source;
 
 import static java.util.Objects.requireNonNull;
 
+import org.apache.flink.table.connector.source.LookupTableSource;
+import org.apache.flink.table.connector.source.lookup.LookupFunctionProvider;
 import dev.alluvium.flink.source.DeltaSource;
 import dev.alluvium.kernel.expressions.Condition;
 import dev.alluvium.kernel.scan.MetadataColumn;
@@ -51,6 +53,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DeltaTableSource
     implements ScanTableSource,
+        LookupTableSource,
         SupportsProjectionPushDown,
         SupportsFilterPushDown,
         SupportsLimitPushDown,
@@ -112,6 +115,20 @@ public final class DeltaTableSource
         ? SourceProvider.of(source)
         : new StreamProvider(
             env -> source.stream(env, strategy), source.getBoundedness() == Boundedness.BOUNDED);
+  }
+
+  /** A pushed limit plays no part: Flink keeps its own above the scan, and so plans no lookup. */
+  @Override
+  public LookupRuntimeProvider getLookupRuntimeProvider(LookupContext context) {
+    return LookupFunctionProvider.of(
+        options
+            .toLookupBuilder()
+            .rowType(declared)
+            .project(List.copyOf(fields.values()))
+            .metadata(metadata.toArray(new MetadataColumn[0]))
+            .skipUnless(new Condition.All(conditions))
+            .keyPositions(Arrays.stream(context.getKeys()).mapToInt(path -> path[0]).toArray())
+            .build());
   }
 
   @Override

@@ -1,5 +1,8 @@
 package dev.alluvium.sql.internal.source;
 
+import java.util.ArrayList;
+import dev.alluvium.flink.lookup.DeltaLookupBuilder;
+import dev.alluvium.sql.internal.lookup.LookupOptions;
 import dev.alluvium.flink.source.ChangeMode;
 import dev.alluvium.flink.source.DeltaSource;
 import dev.alluvium.flink.source.DeltaSourceBuilder;
@@ -121,6 +124,24 @@ public final class SourceOptions {
     options.get(SPLIT_SIZE).map(MemorySize::new).ifPresent(builder::splitSize);
     options.get(CHANGELOG_BUFFER).map(MemorySize::new).ifPresent(builder::changelogBufferSize);
     options.get(RETRY_TIMEOUT).ifPresent(builder::retryTimeout);
+    options.get(PARTITION_ZONE).ifPresent(builder::partitionZone);
+    return builder;
+  }
+
+  /** Passes on what also holds for a lookup, which reads versions and never commits. */
+  DeltaLookupBuilder toLookupBuilder() {
+    List<String> refused = new ArrayList<>(given(END_VERSION, END_TIMESTAMP));
+    if (options.get(CHANGES).equals(Optional.of(ChangeMode.FEED))) {
+      refused.add(options.spellingOf(CHANGES));
+    }
+    if (!refused.isEmpty()) {
+      throw options.error(
+          "A lookup join finds the rows of one version, so it cannot honour '%s'. Leave that out, or pin a version with 'scan.version'."
+              .formatted(String.join("' and '", refused)));
+    }
+    DeltaLookupBuilder builder = LookupOptions.toBuilder(options);
+    options.get(VERSION).ifPresent(builder::version);
+    options.get(TIMESTAMP).ifPresent(builder::timestamp);
     options.get(PARTITION_ZONE).ifPresent(builder::partitionZone);
     return builder;
   }

@@ -1,5 +1,6 @@
 package dev.alluvium.sql.internal.table;
 
+import dev.alluvium.sql.internal.lookup.LookupOptions;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.sql.internal.options.Option;
 import dev.alluvium.sql.internal.options.TableOptions;
@@ -21,7 +22,7 @@ import org.apache.flink.table.factories.DynamicTableSourceFactory;
 /** Serves {@code 'connector' = 'delta'}. */
 public final class DeltaTableFactory implements DynamicTableSourceFactory, DynamicTableSinkFactory {
   private static final List<Option<?>> OPTIONS =
-      Stream.concat(SourceOptions.ALL.stream(), SinkOptions.ALL.stream()).toList();
+      Stream.of(SourceOptions.ALL, LookupOptions.ALL, SinkOptions.ALL).flatMap(List::stream).toList();
 
   @Override
   public String factoryIdentifier() {

@@ -1,0 +1,131 @@
+package dev.alluvium.flink.internal.lookup;
+
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.apache.flink.core.memory.DataOutputSerializer;
+import org.apache.flink.table.data.ArrayData;
+import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.data.MapData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+
+/**
+ * Turns keys into bytes that are equal exactly if the keys are. Flink's binary rows would not do: they
+ * tell apart the two zeros, and maps in another order. The bytes are never stored.
+ */
+final class KeyEncoder {
+  private final List<LogicalType> types;
+  private final List<RowData.FieldGetter> getters;
+  private final DataOutputSerializer buffer = new DataOutputSerializer(64);
+
+  KeyEncoder(LookupPlan plan) {
+    this.types = plan.keyFields().stream().map(RowType.RowField::getType).toList();
+    this.getters = plan.key().stream().map(position -> RowData.createFieldGetter(plan.rowType().getTypeAt(position).copy(true), position)).toList();
+  }
+
+  static void requireComparable(RowType.RowField field) {
+    if (LogicalTypeChecks.hasNested(field.getType(), type -> type.is(LogicalTypeRoot.VARIANT))) {
+      throw new DeltaException(
+          ErrorCode.INVALID_ARGUMENT,
+          "Field '%s' cannot be part of a lookup's key, since variants cannot be compared. Use another column.".formatted(field.getName()));
+    }
+  }
+
+  /** The key of a row of the table; null if a field of it is null, so that no lookup finds the row. */
+  byte @Nullable [] ofRow(RowData row) {
+    List<Object> values = new ArrayList<>(getters.size());
+    for (RowData.FieldGetter getter : getters) {
+      Object value = getter.getFieldOrNull(row);
+      if (value == null) {
+        return null;
+      }
+      values.add(value);
+    }
+    return ofValues(values);
+  }
+
+  byte[] ofValues(List<Object> values) {
+    buffer.clear();
+    try {
+      for (int i = 0; i < values.size(); i++) {
+        write(values.get(i), types.get(i), buffer);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return buffer.getCopyOfBuffer();
+  }
+
+  private static void write(Object value, LogicalType type, DataOutputSerializer out) throws IOException {
+    switch (type.getTypeRoot()) {
+      case BOOLEAN -> out.writeBoolean((Boolean) value);
+      case CHAR, VARCHAR -> writeBytes(((StringData) value).toBytes(), out);
+      case BINARY, VARBINARY -> writeBytes((byte[]) value, out);
+      case DECIMAL -> writeBytes(((DecimalData) value).toUnscaledBytes(), out);
+      // Adding zero turns -0.0 into 0.0, and all NaNs are written alike.
+      case FLOAT, DOUBLE -> out.writeDouble(((Number) value).doubleValue() + 0.0);
+      case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE -> {
+        out.writeLong(((TimestampData) value).getMillisecond());
+        out.writeInt(((TimestampData) value).getNanoOfMillisecond());
+      }
+      case ROW -> {
+        List<LogicalType> fields = type.getChildren();
+        for (int i = 0; i < fields.size(); i++) {
+          writeNullable(RowData.createFieldGetter(fields.get(i).copy(true), i).getFieldOrNull((RowData) value), fields.get(i), out);
+        }
+      }
+      case ARRAY -> {
+        ArrayData array = (ArrayData) value;
+        out.writeInt(array.size());
+        for (int i = 0; i < array.size(); i++) {
+          writeElement(array, i, type.getChildren().get(0), out);
+        }
+      }
+      case MAP -> writeMap((MapData) value, type.getChildren(), out);
+      default -> out.writeLong(((Number) value).longValue());
+    }
+  }
+
+  private static void writeMap(MapData map, List<LogicalType> types, DataOutputSerializer out) throws IOException {
+    List<byte[]> entries = new ArrayList<>();
+    DataOutputSerializer entry = new DataOutputSerializer(64);
+    for (int i = 0; i < map.size(); i++) {
+      entry.clear();
+      writeElement(map.keyArray(), i, types.get(0), entry);
+      writeElement(map.valueArray(), i, types.get(1), entry);
+      entries.add(entry.getCopyOfBuffer());
+    }
+    entries.sort(Arrays::compare);
+    out.writeInt(entries.size());
+    for (byte[] bytes : entries) {
+      out.write(bytes);
+    }
+  }
+
+  private static void writeElement(ArrayData array, int index, LogicalType type, DataOutputSerializer out) throws IOException {
+    writeNullable(ArrayData.createElementGetter(type.copy(true)).getElementOrNull(array, index), type, out);
+  }
+
+  private static void writeNullable(@Nullable Object value, LogicalType type, DataOutputSerializer out) throws IOException {
+    out.writeBoolean(value != null);
+    if (value != null) {
+      write(value, type, out);
+    }
+  }
+
+  private static void writeBytes(byte[] bytes, DataOutputSerializer out) throws IOException {
+    out.writeInt(bytes.length);
+    out.write(bytes);
+  }
+}

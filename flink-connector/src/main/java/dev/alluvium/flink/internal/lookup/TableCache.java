@@ -1,0 +1,208 @@
+package dev.alluvium.flink.internal.lookup;
+
+import dev.alluvium.flink.internal.OpenTable;
+import dev.alluvium.flink.lookup.CacheMode;
+import dev.alluvium.kernel.Snapshot;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import dev.alluvium.flink.internal.source.Retries;
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.table.data.RowData;
+
+/**
+ * Answers one task's lookups. The lookup that finds the cache due refreshes it before it answers: no
+ * answer is late or mixes versions, and no second copy of the table is ever held.
+ */
+public final class TableCache implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(TableCache.class);
+
+  private final LookupPlan plan;
+  private final OpenTable open;
+  private final HeapShare heap;
+  private final CacheMetrics metrics;
+  private final Retries retries;
+  private final KeyReader reader;
+  private final KeyEncoder keys;
+  private final RowPacker packer;
+  private final RecentKeys recent;
+
+  private @Nullable WholeTable whole;
+  private @Nullable TableVersion current;
+  private boolean mustRefresh = true;
+  private long refreshedNanos;
+
+  /** The size of the table's files when it last did not fit. */
+  private long tooLargeBytes = Long.MAX_VALUE;
+
+  private TableCache(LookupPlan plan, OpenTable open, HeapShare heap, MetricGroup group) {
+    this.plan = plan;
+    this.open = open;
+    this.heap = heap;
+    this.metrics = new CacheMetrics(group);
+    this.retries = new Retries(plan.policy().retryTimeout());
+    this.reader = new KeyReader(plan.keyFields());
+    this.keys = new KeyEncoder(plan);
+    this.packer = new RowPacker(plan.rowType());
+    this.recent = new RecentKeys(keys, packer, heap);
+  }
+
+  public static TableCache open(LookupPlan plan, MetricGroup metrics) {
+    OpenTable open = plan.access().open();
+    HeapShare heap = null;
+    try {
+      heap = HeapShare.take(plan.policy().bytes());
+      TableCache cache = new TableCache(plan, open, heap, metrics);
+      cache.report(cache.persist(cache::freshVersion));
+      return cache;
+    } catch (RuntimeException | Error e) {
+      if (heap != null) {
+        heap.close();
+      }
+      open.close();
+      if (e instanceof DeltaException delta) {
+        throw delta.inTable(plan.location());
+      }
+      throw e;
+    }
+  }
+
+  public List<RowData> lookup(RowData keyRow) {
+    try {
+      List<Object> values = reader.read(keyRow);
+      if (values.isEmpty()) {
+        return List.of();
+      }
+      byte[] key = keys.ofValues(values);
+      return packer.unpack(key, persist(() -> find(values, key)));
+    } catch (DeltaException e) {
+      throw e.inTable(plan.location());
+    }
+  }
+
+  @Override
+  public void close() {
+    heap.close();
+    open.close();
+  }
+
+  private List<byte[]> find(List<Object> values, byte[] key) {
+    TableVersion version = freshVersion();
+    List<byte[]> rows = whole != null ? whole.find(key) : recent.find(key);
+    if (rows != null) {
+      metrics.hits.inc();
+      return rows;
+    }
+    long start = System.nanoTime();
+    rows = recent.load(version, values, key);
+    metrics.misses.inc();
+    metrics.loaded(start);
+    report(version);
+    return rows;
+  }
+
+  /** The version that the cache holds, after a refresh if one is due. */
+  private TableVersion freshVersion() {
+    boolean fits = (whole != null ? whole.bytes() : recent.bytes()) <= heap.bytes();
+    if (current != null && fits && !mustRefresh && !isDue()) {
+      return current;
+    }
+    boolean intact = fits && !mustRefresh;
+    mustRefresh = true;
+    long start = System.nanoTime();
+    Snapshot snapshot =
+        current == null ? open.table().snapshot(plan.version()) : plan.isPinned() ? current.snapshot() : current.snapshot().refresh();
+    TableVersion version = current;
+    if (version == null || !intact || snapshot.version() != version.snapshot().version()) {
+      version = new TableVersion(open, plan, snapshot);
+      moveTo(version);
+      current = version;
+      if (whole != null) {
+        metrics.loaded(start);
+      }
+      report(version);
+    }
+    mustRefresh = false;
+    // Counted from the end, so that a slow refresh still leaves time for lookups.
+    refreshedNanos = System.nanoTime();
+    return version;
+  }
+
+  private boolean isDue() {
+    return !plan.isPinned() && Duration.ofNanos(System.nanoTime() - refreshedNanos).compareTo(plan.policy().refreshInterval()) >= 0;
+  }
+
+  private void moveTo(TableVersion version) {
+    if (whole == null && mayFit(version)) {
+      recent.clear();
+      whole = new WholeTable(keys, packer, heap);
+    }
+    if (whole == null) {
+      if (current != null) {
+        recent.move(current, version);
+      }
+      recent.makeRoom(0);
+    } else if (!whole.moveTo(version)) {
+      whole = null;
+      overflow(version);
+    }
+  }
+
+  /** A table that was too large is tried again once it has halved. */
+  private boolean mayFit(TableVersion version) {
+    return plan.policy().mode() != CacheMode.PARTIAL
+        && (tooLargeBytes == Long.MAX_VALUE || version.scan().totals().bytes() <= tooLargeBytes / 2);
+  }
+
+  private void overflow(TableVersion version) {
+    String problem =
+        "Version %s does not fit the lookup's cache of %s."
+            .formatted(version.snapshot().version(), new MemorySize(heap.bytes()).toHumanReadableString());
+    if (plan.policy().mode() == CacheMode.FULL) {
+      throw new DeltaException(
+          ErrorCode.INVALID_ARGUMENT, problem + " Raise 'lookup.cache-size', select fewer columns, or set 'lookup.cache' = 'auto'.");
+    }
+    tooLargeBytes = version.scan().totals().bytes();
+    LOG.warn(
+        "Delta table {}: {} Each key that is not cached now costs a scan. Raise 'lookup.cache-size' to avoid that.",
+        plan.location(),
+        problem);
+  }
+
+  /** Outlasts a passing storage error, and a vacuum that took the files of the version that is held. */
+  private <T> T persist(Supplier<T> work) {
+    try {
+      return retried(work);
+    } catch (DeltaException e) {
+      if (plan.isPinned() || (e.code() != ErrorCode.FILE_MISSING && e.code() != ErrorCode.VERSION_UNAVAILABLE)) {
+        throw e;
+      }
+      mustRefresh = true;
+      return retried(work);
+    }
+  }
+
+  private <T> T retried(Supplier<T> work) {
+    try {
+      return retries.call(work, metrics.failures::inc);
+    } catch (DeltaException e) {
+      metrics.failures.inc();
+      throw e;
+    }
+  }
+
+  private void report(TableVersion version) {
+    long number = version.snapshot().version();
+    if (whole != null) {
+      metrics.holds(number, true, whole.rows(), whole.bytes());
+    } else {
+      metrics.holds(number, false, recent.rows(), recent.bytes());
+    }
+  }
+}

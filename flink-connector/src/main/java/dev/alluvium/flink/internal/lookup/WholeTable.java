@@ -1,0 +1,113 @@
+package dev.alluvium.flink.internal.lookup;
+
+import dev.alluvium.kernel.data.Cursor;
+import dev.alluvium.kernel.scan.ScanFile;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Every row of one version. It moves to another by reading only the files that it does not hold. */
+final class WholeTable {
+  /** A file's entries in the maps, with their objects. */
+  private static final int FILE_BYTES = 256;
+
+  private final KeyEncoder keys;
+  private final RowPacker packer;
+  private final HeapShare heap;
+  private final RowIndex index = new RowIndex();
+
+  /** The numbers of the files that are held in full, by all that the log says about them. */
+  private final Map<ByteBuffer, Long> held = new HashMap<>();
+
+  private @Nullable TableVersion readWith;
+  private long nextFile;
+  private long fileBytes;
+  private boolean holdsPartOfAFile;
+
+  WholeTable(KeyEncoder keys, RowPacker packer, HeapShare heap) {
+    this.keys = keys;
+    this.packer = packer;
+    this.heap = heap;
+  }
+
+  long rows() {
+    return index.rows();
+  }
+
+  long bytes() {
+    return index.bytes() + fileBytes;
+  }
+
+  boolean fits() {
+    return bytes() <= heap.bytes();
+  }
+
+  List<byte[]> find(byte[] key) {
+    return index.find(key);
+  }
+
+  /**
+   * Holds this version, or returns false if it does not fit. After that, or after a failure, it holds
+   * no version until a later call succeeds.
+   */
+  boolean moveTo(TableVersion version) {
+    boolean reusable = readWith != null && readWith.readsFilesLike(version);
+    Set<Long> kept = new HashSet<>();
+    List<byte[]> missing = new ArrayList<>();
+    long listedBytes = 0;
+    try (Cursor<ScanFile> files = version.scan().files()) {
+      for (ScanFile file = files.next(); file != null; file = files.next()) {
+        byte[] identity = file.toBytes();
+        listedBytes += FILE_BYTES + identity.length;
+        if (listedBytes > heap.bytes()) {
+          return false;
+        }
+        Long number = reusable ? held.get(ByteBuffer.wrap(identity)) : null;
+        if (number == null) {
+          missing.add(identity);
+        } else {
+          kept.add(number);
+        }
+      }
+    }
+    // Old rows go first, so that an overwrite never needs room for both versions.
+    if (held.values().retainAll(kept) || holdsPartOfAFile) {
+      index.retain(kept::contains);
+      holdsPartOfAFile = false;
+    }
+    readWith = version;
+    fileBytes = listedBytes;
+    for (byte[] identity : missing) {
+      if (!load(version, identity)) {
+        return false;
+      }
+    }
+    return fits();
+  }
+
+  private boolean load(TableVersion version, byte[] identity) {
+    long number = nextFile++;
+    holdsPartOfAFile = true;
+    boolean whole =
+        version.read(
+            version.scan().spec(),
+            ScanFile.fromBytes(identity),
+            row -> {
+              byte[] key = keys.ofRow(row);
+              if (key != null) {
+                index.add(key, packer.pack(key, row), number);
+              }
+              return fits();
+            });
+    if (whole) {
+      held.put(ByteBuffer.wrap(identity), number);
+      holdsPartOfAFile = false;
+    }
+    return whole;
+  }
+}

@@ -1,0 +1,195 @@
+package dev.alluvium.flink.lookup;
+
+import dev.alluvium.flink.internal.OpenTable;
+import dev.alluvium.flink.internal.TableAccess;
+import dev.alluvium.flink.internal.data.DeltaToFlink;
+import dev.alluvium.flink.internal.data.RowLayout;
+import dev.alluvium.flink.internal.lookup.CachePolicy;
+import dev.alluvium.flink.internal.lookup.LookupPlan;
+import dev.alluvium.kernel.AsOf;
+import dev.alluvium.kernel.Snapshot;
+import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.expressions.Condition;
+import dev.alluvium.kernel.scan.MetadataColumn;
+import dev.alluvium.kernel.types.ColumnPath;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.table.types.logical.RowType;
+
+/** Chooses what a {@link DeltaLookup} finds. Only the key must be given. */
+public final class DeltaLookupBuilder {
+  private final Location table;
+  private final Map<String, String> storageOptions = new HashMap<>();
+  private @Nullable RowType rowType;
+  private @Nullable List<ColumnPath> projection;
+  private List<MetadataColumn> metadata = List.of();
+  private Condition condition = Condition.TRUE;
+  private ZoneId partitionZone = ZoneOffset.UTC;
+  private Function<RowType, List<Integer>> key = fields -> List.of();
+  private AsOf version = AsOf.latest();
+  private CacheMode mode = CacheMode.AUTO;
+  private long cacheBytes = CachePolicy.SHARE_OF_HEAP;
+  private Duration refreshInterval = Duration.ofSeconds(1);
+  private Duration retryTimeout = Duration.ofMinutes(2);
+
+  DeltaLookupBuilder(Location table) {
+    this.table = table;
+  }
+
+  /** Adds options for the table's storage. They travel in the job graph, and never into state. */
+  public DeltaLookupBuilder storageOptions(Map<String, String> options) {
+    storageOptions.putAll(options);
+    return this;
+  }
+
+  /** Declares the columns, by the source's rules: matched by name, and maybe a subset with wider types. */
+  public DeltaLookupBuilder rowType(RowType columns) {
+    this.rowType = columns;
+    return this;
+  }
+
+  /** Holds and gives only these of the columns, in this order. The key must be among them. */
+  public DeltaLookupBuilder project(String... columns) {
+    return project(Arrays.stream(columns).map(ColumnPath::of).toList());
+  }
+
+  /** Holds and gives only these columns and nested fields, each as a field of its own, in this order. */
+  public DeltaLookupBuilder project(List<ColumnPath> columns) {
+    this.projection = List.copyOf(columns);
+    return this;
+  }
+
+  /** Adds these fields after the columns. */
+  public DeltaLookupBuilder metadata(MetadataColumn... columns) {
+    require(Arrays.stream(columns).distinct().count() == columns.length, "A metadata column is given twice.");
+    this.metadata = List.of(columns);
+    return this;
+  }
+
+  /** The key, by names in {@link DeltaLookup#rowType}. Any number of rows may have the same key. */
+  public DeltaLookupBuilder key(String... names) {
+    List<String> wanted = List.of(names);
+    this.key = fields -> wanted.stream().map(name -> positionOf(name, fields)).toList();
+    return this;
+  }
+
+  /** The key, by positions in {@link DeltaLookup#rowType}, from 0. */
+  public DeltaLookupBuilder keyPositions(int... positions) {
+    List<Integer> wanted = Arrays.stream(positions).boxed().toList();
+    this.key = fields -> wanted;
+    return this;
+  }
+
+  /**
+   * Skips the files, row groups and pages in which no row meets the condition. Other rows that do
+   * not meet it are still found, so test them too.
+   */
+  public DeltaLookupBuilder skipUnless(Condition rows) {
+    this.condition = rows;
+    return this;
+  }
+
+  /** The zone of timestamp partition values that were written without one. The default is UTC. */
+  public DeltaLookupBuilder partitionZone(ZoneId zone) {
+    this.partitionZone = zone;
+    return this;
+  }
+
+  /** Answers from this version for good. */
+  public DeltaLookupBuilder version(long number) {
+    require(number >= 0, "Version " + number + " cannot exist: versions count from 0.");
+    this.version = AsOf.version(number);
+    return this;
+  }
+
+  /** Answers for good from the last version that was committed at or before this time. */
+  public DeltaLookupBuilder timestamp(Instant time) {
+    this.version = AsOf.time(time);
+    return this;
+  }
+
+  /** The default is {@link CacheMode#AUTO}. */
+  public DeltaLookupBuilder cache(CacheMode held) {
+    this.mode = held;
+    return this;
+  }
+
+  /**
+   * The most heap that each task's cache takes. Sizes given here may add up to half of a task manager's heap.
+   * Caches without one share a quarter of the heap equally, and take at most 256 MB each.
+   */
+  public DeltaLookupBuilder cacheSize(MemorySize size) {
+    require(size.getBytes() > 0, "The cache size must be above zero.");
+    this.cacheBytes = size.getBytes();
+    return this;
+  }
+
+  /** How long the cache answers without a look at the log. The default is one second; zero looks each time. */
+  public DeltaLookupBuilder refreshInterval(Duration interval) {
+    require(!interval.isNegative(), "The refresh interval must not be negative.");
+    this.refreshInterval = interval;
+    return this;
+  }
+
+  /** How long a storage error is retried before the job fails. The default is two minutes. */
+  public DeltaLookupBuilder retryTimeout(Duration timeout) {
+    require(!timeout.isNegative(), "The retry timeout must not be negative.");
+    this.retryTimeout = timeout;
+    return this;
+  }
+
+  /**
+   * Reads the table's log, and fixes the table's identity and the columns.
+   *
+   * @throws DeltaException if the table is missing, cannot be read, or does not fit the choices
+   */
+  public DeltaLookup build() {
+    TableAccess access = new TableAccess(table, storageOptions);
+    try (OpenTable open = access.open()) {
+      Snapshot snapshot = open.table().snapshot(version);
+      RowType declared = rowType != null ? rowType : DeltaToFlink.rowType(snapshot.schema());
+      List<ColumnPath> fields = projection != null ? projection : declared.getFieldNames().stream().map(ColumnPath::of).toList();
+      RowLayout layout = RowLayout.of(declared, snapshot.schema(), fields, metadata);
+      LookupPlan plan =
+          new LookupPlan(
+              access,
+              snapshot.metadata().id(),
+              version instanceof AsOf.Latest ? version : AsOf.version(snapshot.version()),
+              layout.read(),
+              fields,
+              metadata,
+              condition,
+              partitionZone,
+              layout.produced(),
+              key.apply(layout.produced()),
+              new CachePolicy(mode, cacheBytes, refreshInterval, retryTimeout));
+      plan.check(open, snapshot);
+      return new DeltaLookup(plan);
+    } catch (DeltaException e) {
+      throw e.inTable(table);
+    }
+  }
+
+  private int positionOf(String name, RowType fields) {
+    int position = fields.getFieldIndex(name);
+    require(position >= 0, "The key names '%s', but the fields are %s. Use those.".formatted(name, fields.getFieldNames()));
+    return position;
+  }
+
+  private void require(boolean holds, String otherwise) {
+    if (!holds) {
+      throw new DeltaException(ErrorCode.INVALID_ARGUMENT, otherwise).inTable(table);
+    }
+  }
+}

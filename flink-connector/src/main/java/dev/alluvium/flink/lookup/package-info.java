@@ -1,0 +1,5 @@
+/** Looks up the rows of a Delta table by key, for lookup joins. */
+@NullMarked
+package dev.alluvium.flink.lookup;
+
+import org.jspecify.annotations.NullMarked;
