@@ -1,6 +1,5 @@
 package dev.alluvium.flink.lookup;
 
-
 /** What a lookup holds in memory. The answers are the same in every mode. */
 public enum CacheMode {
   /** The whole table while it fits, else the recent keys. */

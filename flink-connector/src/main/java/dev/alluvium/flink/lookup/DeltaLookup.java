@@ -5,7 +5,6 @@ import dev.alluvium.flink.internal.lookup.TableCache;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.errors.DeltaException;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.metrics.MetricGroup;
@@ -15,13 +14,15 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.functions.FunctionContext;
 import org.apache.flink.table.functions.LookupFunction;
 import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the rows of a Delta table that have a key, through a cache that follows the table's commits.
- * Each answer comes from one version, and a task never goes back to an earlier one.
+ * Finds the rows of a Delta table that have a key, through a cache that follows the table's
+ * commits. Each answer comes from one version, and a task never goes back to an earlier one.
  *
- * <p>Use {@link #join}, or keep this in a function of your own, which calls {@link #open(MetricGroup)},
- * {@link #lookup} and {@link #close} from one thread at a time. It has no state and starts no thread.
+ * <p>Use {@link #join}, or keep this in a function of your own, which calls {@link
+ * #open(MetricGroup)}, {@link #lookup} and {@link #close} from one thread at a time. It has no
+ * state and starts no thread.
  */
 public final class DeltaLookup extends LookupFunction {
   private static final long serialVersionUID = 1L;
@@ -53,7 +54,10 @@ public final class DeltaLookup extends LookupFunction {
    * @param key gives an element's key, as {@link #lookup} takes it
    */
   public <T, R> SingleOutputStreamOperator<R> join(
-      DataStream<T> stream, KeySelector<T, RowData> key, LookupJoiner<T, R> joiner, TypeInformation<R> resultType) {
+      DataStream<T> stream,
+      KeySelector<T, RowData> key,
+      LookupJoiner<T, R> joiner,
+      TypeInformation<R> resultType) {
     return stream
         .flatMap(new JoinFunction<>(new DeltaLookup(plan), key, joiner), resultType)
         .name("Lookup in Delta table " + plan.location());
@@ -71,15 +75,18 @@ public final class DeltaLookup extends LookupFunction {
   }
 
   /**
-   * The rows with this key, in no set order. A key with a null field finds none. The list and its rows may be kept.
+   * The rows with this key, in no set order. A key with a null field finds none. The list and its
+   * rows may be kept.
    *
-   * @param key the key's fields in their order, in Flink's internal forms, such as {@code StringData}
+   * @param key the key's fields in their order, in Flink's internal forms, such as {@code
+   *     StringData}
    * @throws DeltaException if the table was replaced, no longer fits the columns, or cannot be read
    */
   @Override
   public List<RowData> lookup(RowData key) {
     if (cache == null) {
-      throw new IllegalStateException("The lookup in Delta table " + plan.location() + " is not open. Call open first.");
+      throw new IllegalStateException(
+          "The lookup in Delta table " + plan.location() + " is not open. Call open first.");
     }
     return cache.lookup(key);
   }

@@ -23,9 +23,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
 
 /** Chooses what a {@link DeltaLookup} finds. Only the key must be given. */
 public final class DeltaLookupBuilder {
@@ -53,7 +53,10 @@ public final class DeltaLookupBuilder {
     return this;
   }
 
-  /** Declares the columns, by the source's rules: matched by name, and maybe a subset with wider types. */
+  /**
+   * Declares the columns, by the source's rules: matched by name, and maybe a subset with wider
+   * types.
+   */
   public DeltaLookupBuilder rowType(RowType columns) {
     this.rowType = columns;
     return this;
@@ -64,7 +67,10 @@ public final class DeltaLookupBuilder {
     return project(Arrays.stream(columns).map(ColumnPath::of).toList());
   }
 
-  /** Holds and gives only these columns and nested fields, each as a field of its own, in this order. */
+  /**
+   * Holds and gives only these columns and nested fields, each as a field of its own, in this
+   * order.
+   */
   public DeltaLookupBuilder project(List<ColumnPath> columns) {
     this.projection = List.copyOf(columns);
     return this;
@@ -72,7 +78,9 @@ public final class DeltaLookupBuilder {
 
   /** Adds these fields after the columns. */
   public DeltaLookupBuilder metadata(MetadataColumn... columns) {
-    require(Arrays.stream(columns).distinct().count() == columns.length, "A metadata column is given twice.");
+    require(
+        Arrays.stream(columns).distinct().count() == columns.length,
+        "A metadata column is given twice.");
     this.metadata = List.of(columns);
     return this;
   }
@@ -126,8 +134,9 @@ public final class DeltaLookupBuilder {
   }
 
   /**
-   * The most heap that each task's cache takes. Sizes given here may add up to half of a task manager's heap.
-   * Caches without one share a quarter of the heap equally, and take at most 256 MB each.
+   * The most heap that each task's cache takes. Sizes given here may add up to half of a task
+   * manager's heap. Caches without one share a quarter of the heap equally, and take at most 256 MB
+   * each.
    */
   public DeltaLookupBuilder cacheSize(MemorySize size) {
     require(size.getBytes() > 0, "The cache size must be above zero.");
@@ -135,7 +144,10 @@ public final class DeltaLookupBuilder {
     return this;
   }
 
-  /** How long the cache answers without a look at the log. The default is one second; zero looks each time. */
+  /**
+   * How long the cache answers without a look at the log. The default is one second; zero looks
+   * each time.
+   */
   public DeltaLookupBuilder refreshInterval(Duration interval) {
     require(!interval.isNegative(), "The refresh interval must not be negative.");
     this.refreshInterval = interval;
@@ -159,7 +171,10 @@ public final class DeltaLookupBuilder {
     try (OpenTable open = access.open()) {
       Snapshot snapshot = open.table().snapshot(version);
       RowType declared = rowType != null ? rowType : DeltaToFlink.rowType(snapshot.schema());
-      List<ColumnPath> fields = projection != null ? projection : declared.getFieldNames().stream().map(ColumnPath::of).toList();
+      List<ColumnPath> fields =
+          projection != null
+              ? projection
+              : declared.getFieldNames().stream().map(ColumnPath::of).toList();
       RowLayout layout = RowLayout.of(declared, snapshot.schema(), fields, metadata);
       LookupPlan plan =
           new LookupPlan(
@@ -183,7 +198,10 @@ public final class DeltaLookupBuilder {
 
   private int positionOf(String name, RowType fields) {
     int position = fields.getFieldIndex(name);
-    require(position >= 0, "The key names '%s', but the fields are %s. Use those.".formatted(name, fields.getFieldNames()));
+    require(
+        position >= 0,
+        "The key names '%s', but the fields are %s. Use those."
+            .formatted(name, fields.getFieldNames()));
     return position;
   }
 

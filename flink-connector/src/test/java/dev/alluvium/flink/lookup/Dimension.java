@@ -6,6 +6,7 @@ import dev.alluvium.kernel.data.Batch;
 import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.expressions.Condition;
+import dev.alluvium.kernel.expressions.Condition.Op;
 import dev.alluvium.kernel.expressions.Expr;
 import dev.alluvium.kernel.types.Primitive;
 import dev.alluvium.kernel.types.StructField;
@@ -24,12 +25,11 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import dev.alluvium.kernel.expressions.Condition.Op;
-import dev.alluvium.engine.DefaultEngine;
 
 /** A table that tests change through the kernel. */
 final class Dimension {
-  static final StructType SCHEMA = StructType.of(StructField.of("id", Primitive.LONG), StructField.of("name", Primitive.STRING));
+  static final StructType SCHEMA =
+      StructType.of(StructField.of("id", Primitive.LONG), StructField.of("name", Primitive.STRING));
   private static final Engine ENGINE = DefaultEngine.create();
 
   final Path directory;
@@ -55,7 +55,10 @@ final class Dimension {
 
   /** A lookup by {@code id} that sees each commit at once. */
   DeltaLookupBuilder lookup(CacheMode mode) {
-    return DeltaLookup.builder(Location.of(directory)).key("id").cache(mode).refreshInterval(Duration.ZERO);
+    return DeltaLookup.builder(Location.of(directory))
+        .key("id")
+        .cache(mode)
+        .refreshInterval(Duration.ZERO);
   }
 
   /** Commits the rows, and gives the data files that this made. */
@@ -66,7 +69,8 @@ final class Dimension {
   }
 
   void replace(Condition which, List<? extends List<?>> rows) {
-    Transaction transaction = table.snapshot().begin(rows.isEmpty() ? Operation.DELETE : Operation.OVERWRITE);
+    Transaction transaction =
+        table.snapshot().begin(rows.isEmpty() ? Operation.DELETE : Operation.OVERWRITE);
     transaction.overwrite(which);
     commit(transaction, rows);
   }

@@ -2,7 +2,9 @@ package dev.alluvium.flink.lookup;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.alluvium.kernel.expressions.Condition;
+import dev.alluvium.kernel.expressions.Condition.Op;
 import dev.alluvium.kernel.scan.MetadataColumn;
 import dev.alluvium.kernel.types.Primitive;
 import dev.alluvium.kernel.types.StructField;
@@ -17,13 +19,12 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.flink.configuration.MemorySize;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import dev.alluvium.kernel.expressions.Condition.Op;
-import org.apache.flink.configuration.MemorySize;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** How a cache follows a table, within its memory. */
@@ -45,7 +46,8 @@ class LookupRefreshTest {
     Random random = new Random((vectors ? 2 : 0) + (feed ? 1 : 0));
     try (OpenLookup full = new OpenLookup(table.lookup(CacheMode.FULL));
         OpenLookup partial = new OpenLookup(table.lookup(CacheMode.PARTIAL));
-        OpenLookup tight = new OpenLookup(table.lookup(CacheMode.AUTO).cacheSize(new MemorySize(1800)))) {
+        OpenLookup tight =
+            new OpenLookup(table.lookup(CacheMode.AUTO).cacheSize(new MemorySize(1800)))) {
       for (int step = 0; step < 16; step++) {
         long id = random.nextInt(6);
         List<List<?>> added = List.of();
@@ -65,11 +67,17 @@ class LookupRefreshTest {
           }
         }
         model.addAll(added);
-        for (OpenLookup lookup : random.nextBoolean() ? List.of(full, partial, tight) : List.of(tight)) {
+        for (OpenLookup lookup :
+            random.nextBoolean() ? List.of(full, partial, tight) : List.of(tight)) {
           for (long key : LongStream.range(0, 8).toArray()) {
             assertThat(lookup.names(key))
                 .as("key %s after step %s", key, step)
-                .isEqualTo(model.stream().filter(row -> row.get(0).equals(key)).map(row -> (String) row.get(1)).sorted().toList());
+                .isEqualTo(
+                    model.stream()
+                        .filter(row -> row.get(0).equals(key))
+                        .map(row -> (String) row.get(1))
+                        .sorted()
+                        .toList());
           }
         }
         assertThat(tight.metric("numCachedBytes")).isLessThanOrEqualTo(1800);
@@ -89,7 +97,16 @@ class LookupRefreshTest {
       table.alter(new TableChange.AddColumn(List.of(), StructField.of("city", Primitive.STRING)));
       assertThat(lookup.names(0L)).containsExactly("old");
 
-      assertThat(Stream.of("hitCount", "missCount", "loadCount", "numLoadFailures", "numCachedRecords", "tableVersion", "holdsWholeTable").map(lookup::metric))
+      assertThat(
+              Stream.of(
+                      "hitCount",
+                      "missCount",
+                      "loadCount",
+                      "numLoadFailures",
+                      "numCachedRecords",
+                      "tableVersion",
+                      "holdsWholeTable")
+                  .map(lookup::metric))
           .containsExactly(2L, 0L, 3L, 0L, 102L, 3L, 1L);
       assertThat(lookup.metric("latestLoadTime")).isNotNegative();
     }
@@ -120,8 +137,10 @@ class LookupRefreshTest {
     Dimension table = new Dimension(directory);
     Path file = table.append(Dimension.rows(0, 3, "a")).get(0);
     try (OpenLookup plain = new OpenLookup(table.lookup(mode));
-        OpenLookup path = new OpenLookup(table.lookup(mode).project("id").metadata(MetadataColumn.FILE_PATH));
-        OpenLookup version = new OpenLookup(table.lookup(mode).metadata(MetadataColumn.COMMIT_VERSION))) {
+        OpenLookup path =
+            new OpenLookup(table.lookup(mode).project("id").metadata(MetadataColumn.FILE_PATH));
+        OpenLookup version =
+            new OpenLookup(table.lookup(mode).metadata(MetadataColumn.COMMIT_VERSION))) {
       assertThat(plain.names(1L)).containsExactly("a");
       assertThat(path.names(1L).get(0)).endsWith(file.getFileName().toString());
       table.compact(file);
@@ -138,7 +157,8 @@ class LookupRefreshTest {
   void aCommitShowsOnceTheIntervalHasPassed() throws IOException {
     Dimension table = new Dimension(directory);
     table.append(Dimension.rows(0, 1, "old"));
-    try (OpenLookup lookup = new OpenLookup(table.lookup(CacheMode.AUTO).refreshInterval(Duration.ofMillis(100)))) {
+    try (OpenLookup lookup =
+        new OpenLookup(table.lookup(CacheMode.AUTO).refreshInterval(Duration.ofMillis(100)))) {
       table.replace(Condition.TRUE, Dimension.rows(0, 1, "new"));
       List<String> names = lookup.names(0L);
       while (names.equals(List.of("old")) && !Thread.currentThread().isInterrupted()) {
@@ -152,7 +172,8 @@ class LookupRefreshTest {
   void staysAtItsVersionUntilTheIntervalEndsOrItsFilesAreGone() throws IOException {
     Dimension table = new Dimension(directory);
     Path file = table.append(Dimension.rows(0, 3, "old")).get(0);
-    try (OpenLookup lookup = new OpenLookup(table.lookup(CacheMode.PARTIAL).refreshInterval(Duration.ofDays(1)))) {
+    try (OpenLookup lookup =
+        new OpenLookup(table.lookup(CacheMode.PARTIAL).refreshInterval(Duration.ofDays(1)))) {
       table.replace(Condition.TRUE, Dimension.rows(0, 3, "new"));
       assertThat(lookup.names(0L)).containsExactly("old");
       Files.delete(file);
@@ -167,7 +188,8 @@ class LookupRefreshTest {
     Dimension table = new Dimension(directory);
     table.append(Dimension.rows(0, 3, "old"));
     try (OpenLookup byNumber = new OpenLookup(table.lookup(mode).version(1));
-        OpenLookup byTime = new OpenLookup(table.lookup(mode).timestamp(table.table.snapshot().timestamp()))) {
+        OpenLookup byTime =
+            new OpenLookup(table.lookup(mode).timestamp(table.table.snapshot().timestamp()))) {
       table.replace(Condition.TRUE, Dimension.rows(0, 3, "new"));
       assertThat(byNumber.names(1L)).containsExactly("old");
       assertThat(byTime.names(1L)).containsExactly("old");
@@ -188,9 +210,13 @@ class LookupRefreshTest {
         assertThat(auto.metric("numCachedBytes")).isLessThanOrEqualTo(SMALL.getBytes());
       }
       assertThat(auto.metric("holdsWholeTable")).isZero();
-      assertThat(auto.metric("missCount")).as("the key in constant use is never evicted").isEqualTo(101);
+      assertThat(auto.metric("missCount"))
+          .as("the key in constant use is never evicted")
+          .isEqualTo(101);
       assertThat(auto.metric("numCachedRecords")).isBetween(10L, 100L);
-      assertThatThrownBy(() -> full.names(1L)).hasMessageContainingAll(directory.toString(), "Version 2 does not fit", "lookup.cache-size");
+      assertThatThrownBy(() -> full.names(1L))
+          .hasMessageContainingAll(
+              directory.toString(), "Version 2 does not fit", "lookup.cache-size");
 
       table.replace(Condition.TRUE, Dimension.rows(0, 10, "c"));
       assertThat(auto.names(0L)).containsExactly("c");

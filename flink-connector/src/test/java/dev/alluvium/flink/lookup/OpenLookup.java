@@ -1,6 +1,7 @@
 package dev.alluvium.flink.lookup;
 
 import static java.util.Objects.requireNonNull;
+
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -4,7 +4,10 @@ import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.Gauge;
 import org.apache.flink.metrics.MetricGroup;
 
-/** Flink's standard metrics of a lookup cache, and what it holds. Reporters read them from their own threads. */
+/**
+ * Flink's standard metrics of a lookup cache, and what it holds. Reporters read them from their own
+ * threads.
+ */
 final class CacheMetrics {
   final Counter hits;
   final Counter misses;

@@ -28,7 +28,8 @@ final class HeapShare implements AutoCloseable {
       SHARERS.incrementAndGet();
       return new HeapShare(size);
     }
-    long others = RESERVED.getAndUpdate(reserved -> size > HEAP / 2 - reserved ? reserved : reserved + size);
+    long others =
+        RESERVED.getAndUpdate(reserved -> size > HEAP / 2 - reserved ? reserved : reserved + size);
     if (size > HEAP / 2 - others) {
       throw new DeltaException(
           ErrorCode.INVALID_ARGUMENT,
@@ -41,7 +42,9 @@ final class HeapShare implements AutoCloseable {
 
   /** A share shrinks as further caches open. */
   long bytes() {
-    return size == CachePolicy.SHARE_OF_HEAP ? Math.min(LARGEST_SHARE, HEAP / 4 / Math.max(1, SHARERS.get())) : size;
+    return size == CachePolicy.SHARE_OF_HEAP
+        ? Math.min(LARGEST_SHARE, HEAP / 4 / Math.max(1, SHARERS.get()))
+        : size;
   }
 
   @Override

@@ -1,7 +1,9 @@
 package dev.alluvium.flink.internal.lookup;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.alluvium.kernel.expressions.Condition;
+import dev.alluvium.kernel.expressions.Condition.Op;
 import dev.alluvium.kernel.expressions.Expr;
 import dev.alluvium.kernel.types.ColumnPath;
 import dev.alluvium.kernel.types.DecimalType;
@@ -13,7 +15,6 @@ import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
-import dev.alluvium.kernel.expressions.Condition.Op;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
@@ -37,14 +38,20 @@ final class KeyCondition {
    */
   static Condition of(ColumnPath path, DeltaType read, LogicalType declared, Object value) {
     if (!(read instanceof Primitive primitive)) {
-      return read instanceof DecimalType ? compare(path, Op.EQ, read, ((DecimalData) value).toBigDecimal()) : Condition.TRUE;
+      return read instanceof DecimalType
+          ? compare(path, Op.EQ, read, ((DecimalData) value).toBigDecimal())
+          : Condition.TRUE;
     }
     return switch (primitive) {
       case BOOLEAN, BYTE, SHORT, INT, LONG, BINARY -> compare(path, Op.EQ, read, value);
-      case FLOAT, DOUBLE -> Double.isFinite(((Number) value).doubleValue()) ? compare(path, Op.EQ, read, value) : Condition.TRUE;
+      case FLOAT, DOUBLE ->
+          Double.isFinite(((Number) value).doubleValue())
+              ? compare(path, Op.EQ, read, value)
+              : Condition.TRUE;
       case DATE -> compare(path, Op.EQ, read, LocalDate.ofEpochDay((Integer) value));
       case STRING -> text(path, ((StringData) value).toBytes());
-      case TIMESTAMP, TIMESTAMP_NTZ -> time(path, read, LogicalTypeChecks.getPrecision(declared), (TimestampData) value);
+      case TIMESTAMP, TIMESTAMP_NTZ ->
+          time(path, read, LogicalTypeChecks.getPrecision(declared), (TimestampData) value);
       case VARIANT, VOID, INTERVAL_YEAR_MONTH, INTERVAL_DAY_TIME -> Condition.TRUE;
     };
   }
@@ -52,7 +59,9 @@ final class KeyCondition {
   /** Bytes that are not UTF-8 have no literal. */
   private static Condition text(ColumnPath path, byte[] bytes) {
     String text = new String(bytes, UTF_8);
-    return Arrays.equals(text.getBytes(UTF_8), bytes) ? compare(path, Op.EQ, Primitive.STRING, text) : Condition.TRUE;
+    return Arrays.equals(text.getBytes(UTF_8), bytes)
+        ? compare(path, Op.EQ, Primitive.STRING, text)
+        : Condition.TRUE;
   }
 
   /** Stored times are cut to the declared digits, so a key stands for a range of them. */
@@ -60,9 +69,16 @@ final class KeyCondition {
     if (value.getMillisecond() > FARTHEST_MILLIS || value.getMillisecond() < -FARTHEST_MILLIS) {
       return Condition.TRUE;
     }
-    Instant first = Instant.ofEpochMilli(value.getMillisecond()).plusNanos(value.getNanoOfMillisecond()).truncatedTo(ChronoUnit.MICROS);
-    Instant beyond = first.plus((long) Math.pow(10, MICRO_DIGITS - Math.min(MICRO_DIGITS, digits)), ChronoUnit.MICROS);
-    return Condition.all(compare(path, Op.GE, read, literal(read, first)), compare(path, Op.LT, read, literal(read, beyond)));
+    Instant first =
+        Instant.ofEpochMilli(value.getMillisecond())
+            .plusNanos(value.getNanoOfMillisecond())
+            .truncatedTo(ChronoUnit.MICROS);
+    Instant beyond =
+        first.plus(
+            (long) Math.pow(10, MICRO_DIGITS - Math.min(MICRO_DIGITS, digits)), ChronoUnit.MICROS);
+    return Condition.all(
+        compare(path, Op.GE, read, literal(read, first)),
+        compare(path, Op.LT, read, literal(read, beyond)));
   }
 
   private static Object literal(DeltaType read, Instant time) {

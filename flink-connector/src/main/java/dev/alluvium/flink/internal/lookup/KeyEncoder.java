@@ -7,7 +7,6 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import org.apache.flink.core.memory.DataOutputSerializer;
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.DecimalData;
@@ -19,10 +18,11 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Turns keys into bytes that are equal exactly if the keys are. Flink's binary rows would not do: they
- * tell apart the two zeros, and maps in another order. The bytes are never stored.
+ * Turns keys into bytes that are equal exactly if the keys are. Flink's binary rows would not do:
+ * they tell apart the two zeros, and maps in another order. The bytes are never stored.
  */
 final class KeyEncoder {
   private final List<LogicalType> types;
@@ -31,18 +31,27 @@ final class KeyEncoder {
 
   KeyEncoder(LookupPlan plan) {
     this.types = plan.keyFields().stream().map(RowType.RowField::getType).toList();
-    this.getters = plan.key().stream().map(position -> RowData.createFieldGetter(plan.rowType().getTypeAt(position).copy(true), position)).toList();
+    this.getters =
+        plan.key().stream()
+            .map(
+                position ->
+                    RowData.createFieldGetter(
+                        plan.rowType().getTypeAt(position).copy(true), position))
+            .toList();
   }
 
   static void requireComparable(RowType.RowField field) {
     if (LogicalTypeChecks.hasNested(field.getType(), type -> type.is(LogicalTypeRoot.VARIANT))) {
       throw new DeltaException(
           ErrorCode.INVALID_ARGUMENT,
-          "Field '%s' cannot be part of a lookup's key, since variants cannot be compared. Use another column.".formatted(field.getName()));
+          "Field '%s' cannot be part of a lookup's key, since variants cannot be compared. Use another column."
+              .formatted(field.getName()));
     }
   }
 
-  /** The key of a row of the table; null if a field of it is null, so that no lookup finds the row. */
+  /**
+   * The key of a row of the table; null if a field of it is null, so that no lookup finds the row.
+   */
   byte @Nullable [] ofRow(RowData row) {
     List<Object> values = new ArrayList<>(getters.size());
     for (RowData.FieldGetter getter : getters) {
@@ -67,7 +76,8 @@ final class KeyEncoder {
     return buffer.getCopyOfBuffer();
   }
 
-  private static void write(Object value, LogicalType type, DataOutputSerializer out) throws IOException {
+  private static void write(Object value, LogicalType type, DataOutputSerializer out)
+      throws IOException {
     switch (type.getTypeRoot()) {
       case BOOLEAN -> out.writeBoolean((Boolean) value);
       case CHAR, VARCHAR -> writeBytes(((StringData) value).toBytes(), out);
@@ -82,7 +92,11 @@ final class KeyEncoder {
       case ROW -> {
         List<LogicalType> fields = type.getChildren();
         for (int i = 0; i < fields.size(); i++) {
-          writeNullable(RowData.createFieldGetter(fields.get(i).copy(true), i).getFieldOrNull((RowData) value), fields.get(i), out);
+          writeNullable(
+              RowData.createFieldGetter(fields.get(i).copy(true), i)
+                  .getFieldOrNull((RowData) value),
+              fields.get(i),
+              out);
         }
       }
       case ARRAY -> {
@@ -97,7 +111,8 @@ final class KeyEncoder {
     }
   }
 
-  private static void writeMap(MapData map, List<LogicalType> types, DataOutputSerializer out) throws IOException {
+  private static void writeMap(MapData map, List<LogicalType> types, DataOutputSerializer out)
+      throws IOException {
     List<byte[]> entries = new ArrayList<>();
     DataOutputSerializer entry = new DataOutputSerializer(64);
     for (int i = 0; i < map.size(); i++) {
@@ -113,11 +128,14 @@ final class KeyEncoder {
     }
   }
 
-  private static void writeElement(ArrayData array, int index, LogicalType type, DataOutputSerializer out) throws IOException {
-    writeNullable(ArrayData.createElementGetter(type.copy(true)).getElementOrNull(array, index), type, out);
+  private static void writeElement(
+      ArrayData array, int index, LogicalType type, DataOutputSerializer out) throws IOException {
+    writeNullable(
+        ArrayData.createElementGetter(type.copy(true)).getElementOrNull(array, index), type, out);
   }
 
-  private static void writeNullable(@Nullable Object value, LogicalType type, DataOutputSerializer out) throws IOException {
+  private static void writeNullable(
+      @Nullable Object value, LogicalType type, DataOutputSerializer out) throws IOException {
     out.writeBoolean(value != null);
     if (value != null) {
       write(value, type, out);

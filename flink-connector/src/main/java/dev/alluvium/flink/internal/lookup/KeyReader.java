@@ -6,7 +6,6 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
@@ -16,10 +15,11 @@ import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.apache.flink.table.types.logical.utils.LogicalTypeUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Takes the values out of a caller's key. Flink passes a constant of a join condition in the type of
- * its literal, so a number of any type is brought to that of its column.
+ * Takes the values out of a caller's key. Flink passes a constant of a join condition in the type
+ * of its literal, so a number of any type is brought to that of its column.
  */
 final class KeyReader {
   private final List<RowType.RowField> fields;
@@ -36,11 +36,15 @@ final class KeyReader {
   List<Object> read(RowData key) {
     if (key.getArity() != fields.size()) {
       throw new DeltaException(
-          ErrorCode.INVALID_ARGUMENT, "A key has %s fields. Give exactly these: %s.".formatted(key.getArity(), fields));
+          ErrorCode.INVALID_ARGUMENT,
+          "A key has %s fields. Give exactly these: %s.".formatted(key.getArity(), fields));
     }
     List<Object> values = new ArrayList<>(fields.size());
     for (int i = 0; i < fields.size(); i++) {
-      Object given = key instanceof GenericRowData generic ? generic.getField(i) : getters.get(i).getFieldOrNull(key);
+      Object given =
+          key instanceof GenericRowData generic
+              ? generic.getField(i)
+              : getters.get(i).getFieldOrNull(key);
       Object value = given == null ? null : convert(given, fields.get(i));
       if (value == null) {
         return List.of();
@@ -63,7 +67,8 @@ final class KeyReader {
     throw new DeltaException(
         ErrorCode.INVALID_ARGUMENT,
         "Key field '%s' is of type %s, but was given a %s. Give a %s."
-            .formatted(field.getName(), type, value.getClass().getSimpleName(), expected.getSimpleName()));
+            .formatted(
+                field.getName(), type, value.getClass().getSimpleName(), expected.getSimpleName()));
   }
 
   private static @Nullable Object number(Number number, LogicalType type) {
@@ -74,7 +79,8 @@ final class KeyReader {
       return number.doubleValue();
     }
     try {
-      BigDecimal exact = number instanceof BigDecimal decimal ? decimal : new BigDecimal(number.toString());
+      BigDecimal exact =
+          number instanceof BigDecimal decimal ? decimal : new BigDecimal(number.toString());
       return switch (type.getTypeRoot()) {
         case TINYINT -> Byte.valueOf(exact.byteValueExact());
         case SMALLINT -> Short.valueOf(exact.shortValueExact());
@@ -82,7 +88,10 @@ final class KeyReader {
         case BIGINT -> Long.valueOf(exact.longValueExact());
         default -> {
           int scale = LogicalTypeChecks.getScale(type);
-          yield DecimalData.fromBigDecimal(exact.setScale(scale, RoundingMode.UNNECESSARY), LogicalTypeChecks.getPrecision(type), scale);
+          yield DecimalData.fromBigDecimal(
+              exact.setScale(scale, RoundingMode.UNNECESSARY),
+              LogicalTypeChecks.getPrecision(type),
+              scale);
         }
       };
     } catch (ArithmeticException | NumberFormatException noValueOfTheType) {

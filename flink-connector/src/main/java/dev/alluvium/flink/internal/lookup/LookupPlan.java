@@ -43,9 +43,12 @@ public record LookupPlan(
 
   /** Refuses, before a job starts, a key or a condition that no task could use. */
   public void check(OpenTable table, Snapshot snapshot) {
-    if (key.isEmpty() || key.stream().anyMatch(position -> position < 0 || position >= rowType.getFieldCount())) {
+    if (key.isEmpty()
+        || key.stream().anyMatch(position -> position < 0 || position >= rowType.getFieldCount())) {
       throw new DeltaException(
-          ErrorCode.INVALID_ARGUMENT, "A lookup needs a key. Choose one or more of the fields %s.".formatted(rowType.getFieldNames()));
+          ErrorCode.INVALID_ARGUMENT,
+          "A lookup needs a key. Choose one or more of the fields %s."
+              .formatted(rowType.getFieldNames()));
     }
     keyFields().forEach(KeyEncoder::requireComparable);
     TableVersion unused = new TableVersion(table, this, snapshot);

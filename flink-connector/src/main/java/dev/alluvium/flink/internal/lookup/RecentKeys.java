@@ -12,9 +12,9 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
 
 /** The answers that were used last, all for one version. Those that found no row are kept too. */
 final class RecentKeys {
@@ -66,7 +66,10 @@ final class RecentKeys {
     Scan scan = version.scanFor(values);
     try (Cursor<ScanFile> files = scan.files()) {
       for (ScanFile file = files.next(); file != null; file = files.next()) {
-        if (!version.read(scan.spec(), file, row -> !Arrays.equals(key, keys.ofRow(row)) || add(answer, packer.pack(key, row)))) {
+        if (!version.read(
+            scan.spec(),
+            file,
+            row -> !Arrays.equals(key, keys.ofRow(row)) || add(answer, packer.pack(key, row)))) {
           throw new DeltaException(
               ErrorCode.INVALID_ARGUMENT,
               "The rows of a single key need more than the lookup's cache of %s. Raise 'lookup.cache-size', or join on more columns."
@@ -117,7 +120,8 @@ final class RecentKeys {
     try (Cursor<ScanFile> files = commit.changeFiles()) {
       for (ScanFile file = files.next(); file != null; file = files.next()) {
         changedBytes += file.sizeInBytes();
-        if (changedBytes > MOST_CHANGED_BYTES || !version.read(version.scan().spec(), file, this::forgetKeyOf)) {
+        if (changedBytes > MOST_CHANGED_BYTES
+            || !version.read(version.scan().spec(), file, this::forgetKeyOf)) {
           return false;
         }
       }

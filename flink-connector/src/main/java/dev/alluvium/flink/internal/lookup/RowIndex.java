@@ -4,8 +4,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.LongPredicate;
-import org.jspecify.annotations.Nullable;
 import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Packed rows by key, each with the number of the file that it came from. A map of lists would take
@@ -56,7 +56,9 @@ final class RowIndex {
     List<byte[]> found = new ArrayList<>(1);
     for (Entry entry = buckets[hash & (buckets.length - 1)]; entry != null; entry = entry.next) {
       // No key is the start of another.
-      if (entry.hash == hash && entry.packed.length > key.length && Arrays.equals(entry.packed, 0, key.length, key, 0, key.length)) {
+      if (entry.hash == hash
+          && entry.packed.length > key.length
+          && Arrays.equals(entry.packed, 0, key.length, key, 0, key.length)) {
         found.add(entry.packed);
       }
     }

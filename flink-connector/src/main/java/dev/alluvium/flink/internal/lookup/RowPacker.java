@@ -1,8 +1,8 @@
 package dev.alluvium.flink.internal.lookup;
 
+import java.util.AbstractList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.AbstractList;
 import org.apache.flink.core.memory.MemorySegmentFactory;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
@@ -26,11 +26,14 @@ final class RowPacker {
   byte[] pack(byte[] key, RowData row) {
     BinaryRowData binary = serializer.toBinaryRow(row);
     byte[] packed = Arrays.copyOf(key, key.length + binary.getSizeInBytes());
-    BinarySegmentUtils.copyToBytes(binary.getSegments(), binary.getOffset(), packed, key.length, binary.getSizeInBytes());
+    BinarySegmentUtils.copyToBytes(
+        binary.getSegments(), binary.getOffset(), packed, key.length, binary.getSizeInBytes());
     return packed;
   }
 
-  /** Views the rows of one key. Each is copied as it is taken, so a caller cannot change the cache. */
+  /**
+   * Views the rows of one key. Each is copied as it is taken, so a caller cannot change the cache.
+   */
   List<RowData> unpack(byte[] key, List<byte[]> rows) {
     int arity = serializer.getArity();
     return new AbstractList<>() {

@@ -1,6 +1,7 @@
 package dev.alluvium.flink.internal.lookup;
 
 import dev.alluvium.flink.internal.OpenTable;
+import dev.alluvium.flink.internal.source.Retries;
 import dev.alluvium.flink.lookup.CacheMode;
 import dev.alluvium.kernel.Snapshot;
 import dev.alluvium.kernel.errors.DeltaException;
@@ -8,17 +9,16 @@ import dev.alluvium.kernel.errors.ErrorCode;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import dev.alluvium.flink.internal.source.Retries;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * Answers one task's lookups. The lookup that finds the cache due refreshes it before it answers: no
- * answer is late or mixes versions, and no second copy of the table is ever held.
+ * Answers one task's lookups. The lookup that finds the cache due refreshes it before it answers:
+ * no answer is late or mixes versions, and no second copy of the table is ever held.
  */
 public final class TableCache implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(TableCache.class);
@@ -117,7 +117,9 @@ public final class TableCache implements AutoCloseable {
     mustRefresh = true;
     long start = System.nanoTime();
     Snapshot snapshot =
-        current == null ? open.table().snapshot(plan.version()) : plan.isPinned() ? current.snapshot() : current.snapshot().refresh();
+        current == null
+            ? open.table().snapshot(plan.version())
+            : plan.isPinned() ? current.snapshot() : current.snapshot().refresh();
     TableVersion version = current;
     if (version == null || !intact || snapshot.version() != version.snapshot().version()) {
       version = new TableVersion(open, plan, snapshot);
@@ -135,7 +137,10 @@ public final class TableCache implements AutoCloseable {
   }
 
   private boolean isDue() {
-    return !plan.isPinned() && Duration.ofNanos(System.nanoTime() - refreshedNanos).compareTo(plan.policy().refreshInterval()) >= 0;
+    return !plan.isPinned()
+        && Duration.ofNanos(System.nanoTime() - refreshedNanos)
+                .compareTo(plan.policy().refreshInterval())
+            >= 0;
   }
 
   private void moveTo(TableVersion version) {
@@ -157,16 +162,20 @@ public final class TableCache implements AutoCloseable {
   /** A table that was too large is tried again once it has halved. */
   private boolean mayFit(TableVersion version) {
     return plan.policy().mode() != CacheMode.PARTIAL
-        && (tooLargeBytes == Long.MAX_VALUE || version.scan().totals().bytes() <= tooLargeBytes / 2);
+        && (tooLargeBytes == Long.MAX_VALUE
+            || version.scan().totals().bytes() <= tooLargeBytes / 2);
   }
 
   private void overflow(TableVersion version) {
     String problem =
         "Version %s does not fit the lookup's cache of %s."
-            .formatted(version.snapshot().version(), new MemorySize(heap.bytes()).toHumanReadableString());
+            .formatted(
+                version.snapshot().version(), new MemorySize(heap.bytes()).toHumanReadableString());
     if (plan.policy().mode() == CacheMode.FULL) {
       throw new DeltaException(
-          ErrorCode.INVALID_ARGUMENT, problem + " Raise 'lookup.cache-size', select fewer columns, or set 'lookup.cache' = 'auto'.");
+          ErrorCode.INVALID_ARGUMENT,
+          problem
+              + " Raise 'lookup.cache-size', select fewer columns, or set 'lookup.cache' = 'auto'.");
     }
     tooLargeBytes = version.scan().totals().bytes();
     LOG.warn(
@@ -175,12 +184,15 @@ public final class TableCache implements AutoCloseable {
         problem);
   }
 
-  /** Outlasts a passing storage error, and a vacuum that took the files of the version that is held. */
+  /**
+   * Outlasts a passing storage error, and a vacuum that took the files of the version that is held.
+   */
   private <T> T persist(Supplier<T> work) {
     try {
       return retried(work);
     } catch (DeltaException e) {
-      if (plan.isPinned() || (e.code() != ErrorCode.FILE_MISSING && e.code() != ErrorCode.VERSION_UNAVAILABLE)) {
+      if (plan.isPinned()
+          || (e.code() != ErrorCode.FILE_MISSING && e.code() != ErrorCode.VERSION_UNAVAILABLE)) {
         throw e;
       }
       mustRefresh = true;

@@ -22,12 +22,12 @@ import dev.alluvium.kernel.types.StructField;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Predicate;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import java.util.concurrent.CancellationException;
+import java.util.function.Predicate;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One version of the table, matched by name to a lookup's columns. */
 final class TableVersion {
@@ -53,11 +53,13 @@ final class TableVersion {
               .formatted(plan.tableId(), snapshot.metadata().id()));
     }
     try {
-      this.layout = RowLayout.of(plan.read(), snapshot.schema(), plan.projection(), plan.metadata());
+      this.layout =
+          RowLayout.of(plan.read(), snapshot.schema(), plan.projection(), plan.metadata());
     } catch (DeltaException e) {
       throw new DeltaException(
           ErrorCode.SCHEMA_CHANGED,
-          "The schema of version %s no longer fits the lookup. %s Then submit the job again.".formatted(snapshot.version(), e.getMessage()),
+          "The schema of version %s no longer fits the lookup. %s Then submit the job again."
+              .formatted(snapshot.version(), e.getMessage()),
           e);
     }
     this.scan = scan(plan.condition());
@@ -81,14 +83,18 @@ final class TableVersion {
         ColumnPath path = plan.projection().get(position);
         Optional<StructField> column = layout.columns().find(path);
         if (column.isPresent()) {
-          parts.add(KeyCondition.of(path, column.get().type(), plan.rowType().getTypeAt(position), key.get(i)));
+          parts.add(
+              KeyCondition.of(
+                  path, column.get().type(), plan.rowType().getTypeAt(position), key.get(i)));
         }
       }
     }
     return scan(new Condition.All(parts));
   }
 
-  /** Shows each row of a file to the visitor until it returns false, and tells whether it never did. */
+  /**
+   * Shows each row of a file to the visitor until it returns false, and tells whether it never did.
+   */
   boolean read(ScanSpec spec, ScanFile file, Predicate<RowData> visitor) {
     try (Cursor<FileBatch> batches = spec.read(open.engine(), file, 0)) {
       for (FileBatch next = batches.next(); next != null; next = batches.next()) {
@@ -109,10 +115,12 @@ final class TableVersion {
 
   /** Whether a file that both versions have is sure to give the same rows in both. */
   boolean readsFilesLike(TableVersion later) {
-    if (plan.metadata().contains(MetadataColumn.COMMIT_VERSION) || plan.metadata().contains(MetadataColumn.COMMIT_TIMESTAMP)) {
+    if (plan.metadata().contains(MetadataColumn.COMMIT_VERSION)
+        || plan.metadata().contains(MetadataColumn.COMMIT_TIMESTAMP)) {
       return snapshot.version() == later.snapshot.version();
     }
-    return (snapshot.metadata().equals(later.snapshot.metadata()) && snapshot.protocol().equals(later.snapshot.protocol()))
+    return (snapshot.metadata().equals(later.snapshot.metadata())
+            && snapshot.protocol().equals(later.snapshot.protocol()))
         || follow(later, commit -> true);
   }
 
@@ -148,6 +156,10 @@ final class TableVersion {
 
   private Scan scan(Condition condition) {
     return snapshot.scan(
-        ScanRequest.all().select(layout.columns()).withMetadata(plan.metadata()).where(condition).withPartitionZone(plan.partitionZone()));
+        ScanRequest.all()
+            .select(layout.columns())
+            .withMetadata(plan.metadata())
+            .where(condition)
+            .withPartitionZone(plan.partitionZone()));
   }
 }

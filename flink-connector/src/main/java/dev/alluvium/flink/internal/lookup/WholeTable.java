@@ -11,7 +11,9 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Every row of one version. It moves to another by reading only the files that it does not hold. */
+/**
+ * Every row of one version. It moves to another by reading only the files that it does not hold.
+ */
 final class WholeTable {
   /** A file's entries in the maps, with their objects. */
   private static final int FILE_BYTES = 256;
@@ -52,8 +54,8 @@ final class WholeTable {
   }
 
   /**
-   * Holds this version, or returns false if it does not fit. After that, or after a failure, it holds
-   * no version until a later call succeeds.
+   * Holds this version, or returns false if it does not fit. After that, or after a failure, it
+   * holds no version until a later call succeeds.
    */
   boolean moveTo(TableVersion version) {
     boolean reusable = readWith != null && readWith.readsFilesLike(version);

@@ -1,25 +1,30 @@
 package dev.alluvium.sql.internal.lookup;
 
+import dev.alluvium.flink.lookup.CacheMode;
+import dev.alluvium.flink.lookup.DeltaLookup;
+import dev.alluvium.flink.lookup.DeltaLookupBuilder;
 import dev.alluvium.sql.internal.options.Option;
 import dev.alluvium.sql.internal.options.Parsers;
 import dev.alluvium.sql.internal.options.TableOptions;
 import java.time.Duration;
 import java.util.List;
-import dev.alluvium.flink.lookup.CacheMode;
-import dev.alluvium.flink.lookup.DeltaLookup;
-import dev.alluvium.flink.lookup.DeltaLookupBuilder;
 import org.apache.flink.configuration.MemorySize;
 
 /** The options of a table in a lookup join. */
 public final class LookupOptions {
-  private static final Option<CacheMode> CACHE = Option.of("lookup.cache", Parsers.choice(CacheMode.class));
+  private static final Option<CacheMode> CACHE =
+      Option.of("lookup.cache", Parsers.choice(CacheMode.class));
   private static final Option<Long> CACHE_SIZE = Option.of("lookup.cache-size", Parsers::bytes);
   private static final Option<Duration> REFRESH_INTERVAL =
       Option.of("lookup.refresh-interval", Parsers::duration)
-          .also("lookup.full-cache.periodic-reload.interval", "lookup.partial-cache.expire-after-write");
-  private static final Option<Duration> RETRY_TIMEOUT = Option.of("lookup.retry-timeout", Parsers::duration);
+          .also(
+              "lookup.full-cache.periodic-reload.interval",
+              "lookup.partial-cache.expire-after-write");
+  private static final Option<Duration> RETRY_TIMEOUT =
+      Option.of("lookup.retry-timeout", Parsers::duration);
 
-  public static final List<Option<?>> ALL = List.of(CACHE, CACHE_SIZE, REFRESH_INTERVAL, RETRY_TIMEOUT);
+  public static final List<Option<?>> ALL =
+      List.of(CACHE, CACHE_SIZE, REFRESH_INTERVAL, RETRY_TIMEOUT);
 
   private LookupOptions() {}
 

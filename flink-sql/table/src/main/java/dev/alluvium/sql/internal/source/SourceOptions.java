@@ -1,11 +1,10 @@
 package dev.alluvium.sql.internal.source;
 
-import java.util.ArrayList;
 import dev.alluvium.flink.lookup.DeltaLookupBuilder;
-import dev.alluvium.sql.internal.lookup.LookupOptions;
 import dev.alluvium.flink.source.ChangeMode;
 import dev.alluvium.flink.source.DeltaSource;
 import dev.alluvium.flink.source.DeltaSourceBuilder;
+import dev.alluvium.sql.internal.lookup.LookupOptions;
 import dev.alluvium.sql.internal.options.Option;
 import dev.alluvium.sql.internal.options.Parsers;
 import dev.alluvium.sql.internal.options.TableOptions;
@@ -13,6 +12,7 @@ import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;

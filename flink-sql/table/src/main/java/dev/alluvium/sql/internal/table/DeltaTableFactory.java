@@ -1,7 +1,7 @@
 package dev.alluvium.sql.internal.table;
 
-import dev.alluvium.sql.internal.lookup.LookupOptions;
 import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.sql.internal.lookup.LookupOptions;
 import dev.alluvium.sql.internal.options.Option;
 import dev.alluvium.sql.internal.options.TableOptions;
 import dev.alluvium.sql.internal.sink.DeltaTableSink;
@@ -22,7 +22,9 @@ import org.apache.flink.table.factories.DynamicTableSourceFactory;
 /** Serves {@code 'connector' = 'delta'}. */
 public final class DeltaTableFactory implements DynamicTableSourceFactory, DynamicTableSinkFactory {
   private static final List<Option<?>> OPTIONS =
-      Stream.of(SourceOptions.ALL, LookupOptions.ALL, SinkOptions.ALL).flatMap(List::stream).toList();
+      Stream.of(SourceOptions.ALL, LookupOptions.ALL, SinkOptions.ALL)
+          .flatMap(List::stream)
+          .toList();
 
   @Override
   public String factoryIdentifier() {

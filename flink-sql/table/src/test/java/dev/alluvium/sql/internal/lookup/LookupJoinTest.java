@@ -2,7 +2,9 @@ package dev.alluvium.sql.internal.lookup;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.alluvium.engine.DefaultEngine;
+import dev.alluvium.flink.lookup.DeltaLookup;
 import dev.alluvium.kernel.DeltaTable;
 import dev.alluvium.kernel.data.Batch;
 import dev.alluvium.kernel.engine.Engine;
@@ -30,11 +32,6 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
-import dev.alluvium.flink.lookup.DeltaLookup;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.runtime.testutils.MiniClusterResourceConfiguration;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -45,17 +42,23 @@ import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.test.junit5.MiniClusterExtension;
 import org.apache.flink.types.Row;
 import org.apache.flink.util.CloseableIterator;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Lookup joins in running jobs, the examples of docs/lookup.md among them. */
 class LookupJoinTest {
   @RegisterExtension
   static final MiniClusterExtension CLUSTER =
-      new MiniClusterExtension(new MiniClusterResourceConfiguration.Builder().setNumberSlotsPerTaskManager(2).build());
+      new MiniClusterExtension(
+          new MiniClusterResourceConfiguration.Builder().setNumberSlotsPerTaskManager(2).build());
 
   private static final Engine ENGINE = DefaultEngine.create();
   private static final Path MANUAL = Path.of("../../docs/lookup.md");
-  private static final StructType CUSTOMER = StructType.of(StructField.of("id", Primitive.LONG), StructField.of("name", Primitive.STRING));
+  private static final StructType CUSTOMER =
+      StructType.of(StructField.of("id", Primitive.LONG), StructField.of("name", Primitive.STRING));
 
   @TempDir Path directory;
 
@@ -76,13 +79,18 @@ class LookupJoinTest {
     }
     assertThat(queries).isEqualTo(2);
     assertThat(Files.readString(MANUAL))
-        .contains(LookupOptions.ALL.stream().flatMap(option -> option.spellings().stream()).map(name -> "`" + name + "`").toList());
+        .contains(
+            LookupOptions.ALL.stream()
+                .flatMap(option -> option.spellings().stream())
+                .map(name -> "`" + name + "`")
+                .toList());
   }
 
   @Test
   void theManualsJavaRuns() throws Exception {
     String path = customers().toString();
-    StreamExecutionEnvironment env = StreamExecutionEnvironment.getExecutionEnvironment().setParallelism(2);
+    StreamExecutionEnvironment env =
+        StreamExecutionEnvironment.getExecutionEnvironment().setParallelism(2);
     DataStream<Long> customerIds = env.fromData(1L, 7L, 1L);
 
     DeltaLookup customers = DeltaLookup.builder(path).project("id", "name").key("id").build();
@@ -95,7 +103,9 @@ class LookupJoinTest {
             Types.STRING);
 
     assertThat(greetings.executeAndCollect(10)).containsExactly("Hello, Ada", "Hello, Ada");
-    String source = Files.readString(Path.of("src/test/java", getClass().getName().replace('.', '/') + ".java"));
+    String source =
+        Files.readString(
+            Path.of("src/test/java", getClass().getName().replace('.', '/') + ".java"));
     assertThat(source.replaceAll("\\s", "")).contains(blocks("java").replaceAll("\\s", ""));
   }
 
@@ -104,12 +114,24 @@ class LookupJoinTest {
     Path customers = customers();
     Path orders = create("orders", CUSTOMER);
     TableEnvironment flink = session(EnvironmentSettings.inStreamingMode());
-    declare(flink, "orders", "id BIGINT, name STRING, t AS PROCTIME()", orders, ", 'scan.poll-interval' = '20 ms'");
     declare(
-        flink, "customers", "id BIGINT, name STRING, PRIMARY KEY (id) NOT ENFORCED", customers, ", 'lookup.refresh-interval' = '0', 'scan.changes' = 'changelog'");
+        flink,
+        "orders",
+        "id BIGINT, name STRING, t AS PROCTIME()",
+        orders,
+        ", 'scan.poll-interval' = '20 ms'");
+    declare(
+        flink,
+        "customers",
+        "id BIGINT, name STRING, PRIMARY KEY (id) NOT ENFORCED",
+        customers,
+        ", 'lookup.refresh-interval' = '0', 'scan.changes' = 'changelog'");
     write(orders, Operation.APPEND, List.of(List.of(1L, "tea")));
     CloseableIterator<Row> results =
-        flink.executeSql("SELECT o.name, c.name FROM orders o LEFT JOIN customers FOR SYSTEM_TIME AS OF o.t c ON c.id = o.id").collect();
+        flink
+            .executeSql(
+                "SELECT o.name, c.name FROM orders o LEFT JOIN customers FOR SYSTEM_TIME AS OF o.t c ON c.id = o.id")
+            .collect();
     try (AutoCloseable unused = results::close) {
       assertThat(results.next()).hasToString("+I[tea, Ada]");
       write(customers, Operation.OVERWRITE, List.of(List.of(1L, "Grace")));
@@ -121,7 +143,9 @@ class LookupJoinTest {
   @ParameterizedTest
   @ValueSource(strings = {"full", "partial"})
   void pushedDownPartsAndConstantKeysKeepTheAnswer(String cache) throws Exception {
-    StructType place = StructType.of(StructField.of("city", Primitive.STRING), StructField.of("zip", Primitive.INT));
+    StructType place =
+        StructType.of(
+            StructField.of("city", Primitive.STRING), StructField.of("zip", Primitive.INT));
     Path shops =
         create(
             "shops",
@@ -145,7 +169,11 @@ class LookupJoinTest {
             List.of(List.of("Pisa", 30), 2, "tea", fee, opened, 1),
             Arrays.asList(List.of("Riga", 40), 1, "tea", fee, opened, null),
             Arrays.asList(null, 1, "tea", fee, opened, 2)));
-    TableEnvironment flink = session(cache.equals("full") ? EnvironmentSettings.inBatchMode() : EnvironmentSettings.inStreamingMode());
+    TableEnvironment flink =
+        session(
+            cache.equals("full")
+                ? EnvironmentSettings.inBatchMode()
+                : EnvironmentSettings.inStreamingMode());
     declare(
         flink,
         "shops",
@@ -153,15 +181,20 @@ class LookupJoinTest {
             + " place ROW<zip BIGINT, city STRING>",
         shops,
         ", 'lookup.cache' = '" + cache + "'");
-    flink.executeSql("CREATE VIEW o AS SELECT *, PROCTIME() AS t FROM (VALUES (CAST(1 AS BIGINT)), (2), (CAST(NULL AS BIGINT))) AS v (id)");
+    flink.executeSql(
+        "CREATE VIEW o AS SELECT *, PROCTIME() AS t FROM (VALUES (CAST(1 AS BIGINT)), (2), (CAST(NULL AS BIGINT))) AS v (id)");
 
     assertThat(
             rows(
                 flink,
                 "SELECT o.id, s.place.city, s.pos FROM o LEFT JOIN shops FOR SYSTEM_TIME AS OF o.t s ON s.OWNER = o.id AND s.kind = 'tea'"
                     + " AND s.`rank` = 1 AND s.opened = TIMESTAMP '2026-03-01 09:00:00' AND s.fee = 1.5 AND s.place.zip > 7 LIMIT 100"))
-        .containsExactlyInAnyOrder("+I[1, Oslo, 0]", "+I[1, Rome, 1]", "+I[2, null, null]", "+I[null, null, null]");
-    assertThat(rows(flink, "SELECT o.id, s.place.city FROM o JOIN shops FOR SYSTEM_TIME AS OF o.t s ON s.pos = o.id LIMIT 2"))
+        .containsExactlyInAnyOrder(
+            "+I[1, Oslo, 0]", "+I[1, Rome, 1]", "+I[2, null, null]", "+I[null, null, null]");
+    assertThat(
+            rows(
+                flink,
+                "SELECT o.id, s.place.city FROM o JOIN shops FOR SYSTEM_TIME AS OF o.t s ON s.pos = o.id LIMIT 2"))
         .containsExactlyInAnyOrder("+I[1, Rome]", "+I[2, Bern]");
   }
 
@@ -170,7 +203,8 @@ class LookupJoinTest {
     Path customers = customers();
     TableEnvironment flink = session(EnvironmentSettings.inStreamingMode());
     declare(flink, "customers", "id BIGINT, name STRING", customers, "");
-    flink.executeSql("CREATE VIEW o AS SELECT CAST(id AS BIGINT) AS id, PROCTIME() AS t FROM (VALUES (1), (2)) AS v (id)");
+    flink.executeSql(
+        "CREATE VIEW o AS SELECT CAST(id AS BIGINT) AS id, PROCTIME() AS t FROM (VALUES (1), (2)) AS v (id)");
     Map.of(
             "'endingVersion' = '1'", "cannot honour 'endingVersion'",
             "'scan.changes' = 'feed'", "cannot honour 'scan.changes'",
@@ -181,12 +215,17 @@ class LookupJoinTest {
                 assertThatThrownBy(
                         () ->
                             flink.explainSql(
-                                "SELECT c.name FROM o JOIN customers /*+ OPTIONS(" + option + ") */ FOR SYSTEM_TIME AS OF o.t c ON c.id = o.id"))
+                                "SELECT c.name FROM o JOIN customers /*+ OPTIONS("
+                                    + option
+                                    + ") */ FOR SYSTEM_TIME AS OF o.t c ON c.id = o.id"))
                     .hasStackTraceContaining(message)
                     .hasStackTraceContaining(customers.toString()));
 
     flink.executeSql("CREATE VIEW limited AS SELECT * FROM customers LIMIT 1");
-    assertThatThrownBy(() -> flink.explainSql("SELECT c.name FROM o JOIN limited FOR SYSTEM_TIME AS OF o.t c ON c.id = o.id"))
+    assertThatThrownBy(
+            () ->
+                flink.explainSql(
+                    "SELECT c.name FROM o JOIN limited FOR SYSTEM_TIME AS OF o.t c ON c.id = o.id"))
         .hasStackTraceContaining("Temporal Table Join requires primary key");
   }
 
@@ -222,8 +261,11 @@ class LookupJoinTest {
     return flink;
   }
 
-  private static void declare(TableEnvironment flink, String name, String columns, Path table, String options) {
-    flink.executeSql("CREATE TABLE %s (%s) WITH ('connector' = 'delta', 'table-path' = '%s'%s)".formatted(name, columns, table, options));
+  private static void declare(
+      TableEnvironment flink, String name, String columns, Path table, String options) {
+    flink.executeSql(
+        "CREATE TABLE %s (%s) WITH ('connector' = 'delta', 'table-path' = '%s'%s)"
+            .formatted(name, columns, table, options));
   }
 
   private static List<String> rows(TableEnvironment flink, String query) throws Exception {
