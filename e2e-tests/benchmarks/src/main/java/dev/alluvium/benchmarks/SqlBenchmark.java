@@ -9,6 +9,9 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.RestOptions;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.runtime.util.EnvironmentInformation;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.types.logical.RowType;
@@ -18,19 +21,34 @@ import org.apache.flink.util.FileUtils;
 public final class SqlBenchmark {
   private static final Map<String, String> FLINK =
       Map.of(
-          "execution.runtime-mode", "batch",
-          "parallelism.default", "1",
-          "execution.batch.adaptive.auto-parallelism.enabled", "false",
-          "table.dml-sync", "true",
-          "rest.bind-address", "127.0.0.1",
-          "jobmanager.bind-host", "127.0.0.1",
-          "taskmanager.bind-host", "127.0.0.1");
+          "execution.runtime-mode",
+          "batch",
+          "parallelism.default",
+          "1",
+          "execution.batch.adaptive.auto-parallelism.enabled",
+          "false",
+          "table.dml-sync",
+          "true",
+          "execution.target",
+          "remote",
+          "rest.address",
+          "127.0.0.1",
+          "rest.bind-port",
+          "0",
+          "rest.bind-address",
+          "127.0.0.1",
+          "jobmanager.bind-host",
+          "127.0.0.1",
+          "taskmanager.bind-host",
+          "127.0.0.1");
 
+  private final Configuration jobConfig;
   private final DataSet data;
   private final Path staged;
   private final Path table;
 
-  private SqlBenchmark(DataSet data, Path folder) {
+  private SqlBenchmark(Configuration jobConfig, DataSet data, Path folder) {
+    this.jobConfig = jobConfig;
     this.data = data;
     this.staged = folder.resolve("staged");
     this.table = folder.resolve("table");
@@ -47,11 +65,21 @@ public final class SqlBenchmark {
         Runtime.getRuntime().availableProcessors(),
         Runtime.getRuntime().maxMemory() >> 20);
     Path folder = Files.createTempDirectory(Path.of("target").toAbsolutePath(), "data-");
+    MiniCluster cluster =
+        new MiniCluster(
+            new MiniClusterConfiguration.Builder()
+                .setConfiguration(Configuration.fromMap(FLINK))
+                .build());
     try {
+      cluster.start();
+      Configuration jobConfig =
+          Configuration.fromMap(FLINK)
+              .set(RestOptions.PORT, cluster.getRestAddress().get().getPort());
       for (DataSet data : List.<DataSet>of(new Lineitem(scale))) {
-        new SqlBenchmark(data, folder).run(rounds);
+        new SqlBenchmark(jobConfig, data, folder).run(rounds);
       }
     } finally {
+      cluster.close();
       FileUtils.deleteDirectory(folder.toFile());
     }
   }
@@ -96,9 +124,9 @@ public final class SqlBenchmark {
     return timing;
   }
 
-  /** Times the whole statement: planning, the cluster's start, the job and its commit. */
+  /** Times the whole statement: planning, submission, the job and its commit. */
   private Timing copy(Peer from, Path fromPath, Peer to, Path toPath) throws Exception {
-    TableEnvironment flink = TableEnvironment.create(Configuration.fromMap(FLINK));
+    TableEnvironment flink = TableEnvironment.create(new Configuration(jobConfig));
     flink.executeSql(ddl("origin", from, fromPath));
     flink.executeSql(ddl("destination", to, toPath));
     return Timing.of(() -> flink.executeSql("INSERT INTO destination SELECT * FROM origin"));
