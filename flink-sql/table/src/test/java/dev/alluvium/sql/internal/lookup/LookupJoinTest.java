@@ -132,11 +132,13 @@ class LookupJoinTest {
             .executeSql(
                 "SELECT o.name, c.name FROM orders o LEFT JOIN customers FOR SYSTEM_TIME AS OF o.t c ON c.id = o.id")
             .collect();
-    try (AutoCloseable unused = results::close) {
+    try {
       assertThat(results.next()).hasToString("+I[tea, Ada]");
       write(customers, Operation.OVERWRITE, List.of(List.of(1L, "Grace")));
       write(orders, Operation.APPEND, List.of(List.of(1L, "jam")));
       assertThat(results.next()).hasToString("+I[jam, Grace]");
+    } finally {
+      results.close();
     }
   }
 
@@ -271,8 +273,10 @@ class LookupJoinTest {
   private static List<String> rows(TableEnvironment flink, String query) throws Exception {
     List<String> rows = new ArrayList<>();
     CloseableIterator<Row> results = flink.executeSql(query).collect();
-    try (AutoCloseable unused = results::close) {
+    try {
       results.forEachRemaining(row -> rows.add(row.toString()));
+    } finally {
+      results.close();
     }
     return rows;
   }
