@@ -27,6 +27,7 @@
     <module>flink-sql/table</module>
     <module>flink-sql/bundle</module>
     <module>flink-sql/shell</module>
+    <module>examples</module>
     <module>e2e-tests/spark-oracle</module>
     <module>e2e-tests</module>
     <module>e2e-tests/benchmarks</module>

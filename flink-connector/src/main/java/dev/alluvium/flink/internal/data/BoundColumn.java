@@ -21,12 +21,15 @@ import dev.alluvium.kernel.types.Primitive;
 import dev.alluvium.kernel.types.StructType;
 import java.util.Arrays;
 import java.util.List;
+import org.apache.flink.core.memory.MemorySegment;
+import org.apache.flink.core.memory.MemorySegmentFactory;
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.MapData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.data.binary.BinaryStringData;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.apache.flink.types.RowKind;
@@ -55,6 +58,9 @@ final class BoundColumn {
   final double[] doubles;
   final HeapBytes bytes;
 
+  /** The one buffer of {@link #bytes}, wrapped once for all of its strings. */
+  private final MemorySegment[] segments;
+
   /** A struct's fields, an array's elements, or a map's keys and values. */
   final BoundColumn[] children;
 
@@ -69,6 +75,7 @@ final class BoundColumn {
     this.floats = heap instanceof HeapFloats column ? column.values() : NO_FLOATS;
     this.doubles = heap instanceof HeapDoubles column ? column.values() : NO_DOUBLES;
     this.bytes = heap instanceof HeapBytes column ? column : NO_BYTES;
+    this.segments = new MemorySegment[] {MemorySegmentFactory.wrap(bytes.buffer(0))};
     this.children = children;
   }
 
@@ -149,7 +156,7 @@ final class BoundColumn {
   }
 
   StringData string(int row) {
-    return StringData.fromBytes(bytes.buffer(row), bytes.start(row), bytes.length(row));
+    return BinaryStringData.fromAddress(segments, bytes.start(row), bytes.length(row));
   }
 
   DecimalData decimal(int row, int precision, int scale) {

@@ -10,6 +10,7 @@ import dev.alluvium.flink.internal.source.WorkRequest;
 import dev.alluvium.kernel.errors.DeltaException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CancellationException;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
@@ -200,6 +201,10 @@ public final class DeltaEnumerator
   }
 
   private void planned(Chunk chunk, @Nullable Throwable error) {
+    if (error instanceof CancellationException) {
+      // The enumerator is closed.
+      return;
+    }
     if (error != null) {
       throw new IllegalStateException(
           "Delta table " + plan.location() + ": cannot plan the read: " + error, error);

@@ -71,7 +71,8 @@ final class SplitPlanner implements AutoCloseable {
             Status status = retries.call(() -> fill(maxSplits, maxFiles), this::reset);
             return new Chunk(splits, position, files, status, latestVersion, null);
           } catch (DeltaException e) {
-            return new Chunk(splits, position, files, Status.MORE, latestVersion, explained(e));
+            return new Chunk(
+                splits, position, files, Status.MORE, latestVersion, e.inTable(plan.location()));
           }
         });
   }
@@ -146,17 +147,13 @@ final class SplitPlanner implements AutoCloseable {
         return Status.ENDED;
       }
       if (commit == null) {
-        checkMayWait();
+        if (!plan.choices().continuous()) {
+          throw missingCommit();
+        }
         return Status.NOTHING_NEW;
       }
       planCommit(commit);
       commits++;
-    }
-  }
-
-  private void checkMayWait() {
-    if (!plan.choices().continuous()) {
-      throw missingCommit();
     }
   }
 
@@ -253,19 +250,6 @@ final class SplitPlanner implements AutoCloseable {
         ErrorCode.VERSION_UNAVAILABLE,
         "The log no longer holds version %s: it was cut back or replaced. Start the job again, without state."
             .formatted(position.version()));
-  }
-
-  private DeltaException explained(DeltaException failure) {
-    if (failure.code() != ErrorCode.SCHEMA_CHANGED) {
-      return failure.inTable(plan.location());
-    }
-    String advice =
-        " No row of version %1$s was emitted. To go on, declare the columns as they now are and restore the job from its last"
-            + " checkpoint, or start a new job with 'scan.start-version' = '%1$s'.";
-    return new DeltaException(
-        failure.code(),
-        failure.inTable(plan.location()).getMessage() + advice.formatted(position.version()),
-        failure);
   }
 
   private DeltaTable table() {

@@ -1,0 +1,90 @@
+package dev.alluvium.benchmarks;
+
+import dev.alluvium.engine.DefaultEngine;
+import dev.alluvium.engine.StorageProvider;
+import dev.alluvium.kernel.data.Cursor;
+import dev.alluvium.kernel.engine.Content;
+import dev.alluvium.kernel.engine.FileInfo;
+import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.engine.RangeReader;
+import dev.alluvium.kernel.engine.Storage;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Serves {@code counted:///path} from local disk, and counts the calls to it. */
+public final class CountedStore implements StorageProvider {
+  static final AtomicLong CALLS = new AtomicLong();
+
+  @Override
+  public Set<String> schemes() {
+    return Set.of("counted");
+  }
+
+  @Override
+  public Storage open(Location root, Map<String, String> options) {
+    return new ReadOnly(DefaultEngine.create().storage());
+  }
+
+  private record ReadOnly(Storage disk) implements Storage {
+    @Override
+    public Cursor<FileInfo> listAfter(Location directory, String name) throws IOException {
+      return disk.listAfter(counted(directory), name).map(ReadOnly::back);
+    }
+
+    @Override
+    public Cursor<FileInfo> walk(Location root) throws IOException {
+      return disk.walk(counted(root)).map(ReadOnly::back);
+    }
+
+    @Override
+    public Optional<FileInfo> find(Location file) throws IOException {
+      return disk.find(counted(file)).map(ReadOnly::back);
+    }
+
+    @Override
+    public RangeReader open(Location file, long size) throws IOException {
+      return disk.open(counted(file), size);
+    }
+
+    @Override
+    public OutputStream create(Location file) throws IOException {
+      throw readOnly();
+    }
+
+    @Override
+    public boolean putIfAbsent(Location file, Content content) throws IOException {
+      throw readOnly();
+    }
+
+    @Override
+    public void replace(Location file, Content content) throws IOException {
+      throw readOnly();
+    }
+
+    @Override
+    public void delete(List<Location> files) throws IOException {
+      throw readOnly();
+    }
+
+    private static Location counted(Location location) {
+      CALLS.incrementAndGet();
+      return new Location("file", "", location.path());
+    }
+
+    private static FileInfo back(FileInfo file) {
+      return new FileInfo(
+          new Location("counted", "", file.location().path()),
+          file.size(),
+          file.modificationTime());
+    }
+
+    private static IOException readOnly() {
+      return new IOException("The counted store is read-only.");
+    }
+  }
+}

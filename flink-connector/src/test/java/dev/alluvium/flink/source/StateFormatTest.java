@@ -1,0 +1,108 @@
+package dev.alluvium.flink.source;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.alluvium.flink.internal.source.DeltaSplit;
+import dev.alluvium.flink.internal.source.Position;
+import dev.alluvium.flink.internal.source.SplitSerializer;
+import dev.alluvium.flink.internal.source.enumerator.EnumeratorState;
+import dev.alluvium.flink.internal.source.enumerator.EnumeratorStateSerializer;
+import dev.alluvium.kernel.scan.ScanFile;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Version 1 of the state, which every later release must read. The kernel's parts are opaque. */
+class StateFormatTest {
+  private static final HexFormat HEX = HexFormat.of();
+  private static final String SPEC = "00000002abcd" + "00000001ef";
+  private static final String VERSION_TIME_ROW =
+      "0000000000000007" + "00000000000003e8" + "000000000000002a";
+  private static final String COMMIT = VERSION_TIME_ROW + "02" + "00000400" + "01" + "0000000166";
+
+  private final SplitSerializer splits = new SplitSerializer();
+  private final EnumeratorStateSerializer states = new EnumeratorStateSerializer();
+
+  @Test
+  void commitSplit() throws IOException {
+    DeltaSplit split = splits.deserialize(1, HEX.parseHex(SPEC + COMMIT));
+
+    assertThat(split)
+        .isEqualTo(new DeltaSplit.OfCommit(split.spec(), 7, 1000, 1024, true, "f", 42));
+    assertThat(HEX.formatHex(splits.serialize(split))).isEqualTo(SPEC + COMMIT);
+  }
+
+  @Test
+  void fileSplit(@TempDir Path directory) throws IOException {
+    SampleTable table = SampleTable.in(directory);
+    table.append(SampleTable.rows(0, 1, "a"));
+    ScanFile file = table.table.snapshot().scan().files().toList().get(0);
+    String golden =
+        SPEC
+            + VERSION_TIME_ROW
+            + "01"
+            + HEX.toHexDigits(file.toBytes().length)
+            + HEX.formatHex(file.toBytes());
+
+    DeltaSplit split = splits.deserialize(1, HEX.parseHex(golden));
+
+    assertThat(split).isEqualTo(new DeltaSplit.OfFile(split.spec(), 7, 1000, file, 42));
+    assertThat(HEX.formatHex(splits.serialize(split))).isEqualTo(golden);
+  }
+
+  @Test
+  void enumerator() throws IOException {
+    String position =
+        "0000000000000008" + "00000008534e415053484f54" + "01" + "0000000000000005" + "0000000167";
+    String golden =
+        SPEC
+            + position
+            + "0000000000000009"
+            + "00000001"
+            + COMMIT
+            + "00000002"
+            + "0000000000000063";
+
+    EnumeratorState state = states.deserialize(1, HEX.parseHex(golden));
+
+    DeltaSplit split = new DeltaSplit.OfCommit(state.spec(), 7, 1000, 1024, true, "f", 42);
+    assertThat(state)
+        .isEqualTo(
+            new EnumeratorState(
+                state.spec(),
+                Position.snapshot(8).after(new Position.FileKey(5, "g")),
+                9,
+                List.of(split),
+                2,
+                99));
+    assertThat(HEX.formatHex(states.serialize(state))).isEqualTo(golden);
+  }
+
+  @Test
+  void refusesTheStateOfALaterRelease() {
+    assertThatThrownBy(() -> splits.deserialize(2, new byte[0])).hasMessageContaining("format 2");
+    assertThatThrownBy(() -> states.deserialize(2, new byte[0])).hasMessageContaining("format 2");
+  }
+
+  @Test
+  void holdsNoStorageOption(@TempDir Path directory) throws Exception {
+    SampleTable table = SampleTable.in(directory);
+    table.append(SampleTable.rows(0, 2, "a"), 1);
+    DeltaSource source =
+        table.source().storageOptions(Map.of("s3.secret-key", "hush-hush")).build();
+
+    try (ManualCoordinator coordinator = new ManualCoordinator(source, 1, null)) {
+      assertThat(new String(splits.serialize(coordinator.ask(0).get(0)), UTF_8))
+          .doesNotContain("hush");
+      assertThat(new String(coordinator.checkpoint(1), UTF_8))
+          .contains(".parquet")
+          .doesNotContain("hush");
+    }
+  }
+}
