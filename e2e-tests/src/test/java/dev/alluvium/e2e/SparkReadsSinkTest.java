@@ -9,7 +9,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.ZoneId;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
@@ -17,6 +19,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.functions.RichMapFunction;
 import org.apache.flink.api.common.state.CheckpointListener;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
@@ -25,6 +29,7 @@ import org.apache.flink.runtime.testutils.MiniClusterResourceConfiguration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
@@ -32,6 +37,7 @@ import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 import org.apache.flink.test.junit5.MiniClusterExtension;
+import org.apache.flink.types.Row;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -128,21 +134,30 @@ class SparkReadsSinkTest {
 
   @Test
   void readsNestedValuesWithNullAndEmptyAtEachLevel() throws Exception {
-    String items = "ARRAY<ROW<a INT, b STRING>>";
-    String noItem = "CAST(NULL AS ROW<a INT, b STRING>)";
-    String someItems =
-        "ARRAY[CAST(ROW(1, CAST(NULL AS STRING)) AS ROW<a INT, b STRING>), %s]".formatted(noItem);
-    String noItems = "ARRAY_REMOVE(ARRAY[%s], %s)".formatted(noItem, noItem);
-    String noInts = "ARRAY_REMOVE(ARRAY[1], 1)";
+    TypeInformation<Row[]> items =
+        Types.OBJECT_ARRAY(Types.ROW_NAMED(new String[] {"a", "b"}, Types.INT, Types.STRING));
+    Row[] some = {Row.of(1, null), null};
+    Map<String, Row[]> named = new HashMap<>(Map.of("a", some, "b", new Row[0]));
+    named.put("c", null);
+    StreamExecutionEnvironment env = StreamExecutionEnvironment.getExecutionEnvironment();
+    StreamTableEnvironment flink = StreamTableEnvironment.create(env);
+    flink.createTemporaryView(
+        "nested",
+        env.fromData(
+            List.of(
+                Row.of(1, some, new Integer[][] {{1, null}, {}, null}, named, "{\"k\":[1]}"),
+                Row.of(2, new Row[0], null, null, "7")),
+            Types.ROW(
+                Types.INT,
+                items,
+                Types.OBJECT_ARRAY(Types.OBJECT_ARRAY(Types.INT)),
+                Types.MAP(Types.STRING, items),
+                Types.STRING)));
     write(
-        "(id INT, items %s, grid ARRAY<ARRAY<INT>>, named MAP<STRING, %s>, v VARIANT)"
-            .formatted(items, items),
-        """
-        SELECT 1, %s, ARRAY[ARRAY[1, CAST(NULL AS INT)], %s, CAST(NULL AS ARRAY<INT>)],
-          MAP['a', %s, 'b', %s, 'c', CAST(NULL AS %s)], PARSE_JSON('{"k":[1]}')
-        UNION ALL SELECT 2, %s, CAST(NULL AS ARRAY<ARRAY<INT>>), CAST(NULL AS MAP<STRING, %s>), PARSE_JSON('7')
-        """
-            .formatted(someItems, noInts, someItems, noItems, items, noItems, items));
+        flink,
+        "(id INT, items ARRAY<ROW<a INT, b STRING>>, grid ARRAY<ARRAY<INT>>,"
+            + " named MAP<STRING, ARRAY<ROW<a INT, b STRING>>>, v VARIANT)",
+        "SELECT f0, f1, f2, f3, PARSE_JSON(f4) FROM nested");
 
     assertThat(spark.query("SELECT * FROM " + SparkOracle.table(dir)))
         .containsExactlyInAnyOrder(
@@ -167,7 +182,10 @@ class SparkReadsSinkTest {
   }
 
   private void write(String columns, String query) throws Exception {
-    TableEnvironment flink = TableEnvironment.create(EnvironmentSettings.inStreamingMode());
+    write(TableEnvironment.create(EnvironmentSettings.inStreamingMode()), columns, query);
+  }
+
+  private void write(TableEnvironment flink, String columns, String query) throws Exception {
     flink.getConfig().setLocalTimeZone(ZoneId.of("Asia/Tokyo"));
     flink.executeSql(
         "CREATE TABLE t %s WITH ('connector' = 'delta', 'table-path' = '%s')"

@@ -17,7 +17,6 @@ import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
 import org.apache.flink.metrics.groups.SinkWriterMetricGroup;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
-import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -98,8 +97,16 @@ public final class RowWriter implements CommittingSinkWriter<RowData, WrittenFil
   }
 
   @Override
-  public void close() throws Exception {
-    IOUtils.closeAll(output == null ? null : output.files(), open);
+  public void close() {
+    try {
+      if (output != null) {
+        output.files().close();
+      }
+    } finally {
+      if (open != null) {
+        open.close();
+      }
+    }
   }
 
   /**

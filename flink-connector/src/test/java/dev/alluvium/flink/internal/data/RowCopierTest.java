@@ -98,6 +98,19 @@ class RowCopierTest {
   }
 
   @Test
+  void keepsNullRowsInArraysInsideMaps() {
+    RowType type = type("ROW<m MAP<INT, ARRAY<ROW<a INT NOT NULL>>>>");
+    GenericArrayData items = new GenericArrayData(new Object[] {GenericRowData.of(1), null});
+
+    assertThat(
+            copy(
+                type,
+                FlinkToDelta.schema(type),
+                GenericRowData.of(new GenericMapData(Map.of(7, items)))))
+        .containsExactly(Map.of(7, Arrays.asList(List.of(1), null)));
+  }
+
+  @Test
   void copiesAVariant() {
     RowType type = type("ROW<v VARIANT>");
     BinaryVariant variant = (BinaryVariant) Variant.newBuilder().of("text");

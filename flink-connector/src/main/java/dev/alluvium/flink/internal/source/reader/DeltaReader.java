@@ -20,6 +20,7 @@ import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
 /** One subtask of the source. It asks for splits whenever it has none. */
+@SuppressWarnings("try") // Flink's base class declares that close() throws Exception.
 final class DeltaReader
     extends SingleThreadMultiplexSourceReaderBase<RowRun, RowData, DeltaSplit, Progress> {
   private final SplitOpener opener;
