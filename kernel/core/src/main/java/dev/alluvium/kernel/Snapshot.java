@@ -37,8 +37,9 @@ public interface Snapshot {
   Optional<String> domainMetadata(String domain);
 
   /**
-   * The latest version, from reading only the newer commits; this snapshot itself if there are
-   * none. It fails with {@code TABLE_REPLACED} if the location now holds another table.
+   * The latest version, from reading only the newer commits; this snapshot itself if there are none
+   * and its log files are still in place. It fails with {@code TABLE_REPLACED} if the location now
+   * holds another table.
    */
   Snapshot refresh();
 

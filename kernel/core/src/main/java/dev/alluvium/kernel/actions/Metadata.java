@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
  * @param id stays the same for the life of the table
  * @param format the format of the data files; only {@code parquet} can be read
  * @param createdTime milliseconds since the epoch
+ * @param schemaText the schema as the log spells it, which can say more than {@code schema} does,
+ *     such as the class of a user-defined type. It is what is written back to the log.
+ * @param formatOptions kept for other clients, and not interpreted
  */
 public record Metadata(
     String id,
@@ -22,20 +25,84 @@ public record Metadata(
     StructType schema,
     List<String> partitionColumns,
     Map<String, String> properties,
-    @Nullable Long createdTime) {
+    @Nullable Long createdTime,
+    String schemaText,
+    Map<String, String> formatOptions) {
 
   public Metadata {
     partitionColumns = List.copyOf(partitionColumns);
     properties = Collections.unmodifiableMap(new TreeMap<>(properties));
+    formatOptions = Collections.unmodifiableMap(new TreeMap<>(formatOptions));
   }
 
+  /** Metadata that comes from no log. To change a table's, use the {@code with} methods. */
+  public Metadata(
+      String id,
+      @Nullable String name,
+      @Nullable String description,
+      String format,
+      StructType schema,
+      List<String> partitionColumns,
+      Map<String, String> properties,
+      @Nullable Long createdTime) {
+    this(
+        id,
+        name,
+        description,
+        format,
+        schema,
+        partitionColumns,
+        properties,
+        createdTime,
+        schema.toJson(),
+        Map.of());
+  }
+
+  /**
+   * Types that stay the same keep their spelling. A change inside a user-defined type is {@code
+   * UNSUPPORTED_FEATURE}.
+   */
   public Metadata withSchema(StructType newSchema) {
+    String text =
+        newSchema.equals(schema) ? schemaText : SchemaSpelling.carryOver(schemaText, newSchema);
     return new Metadata(
-        id, name, description, format, newSchema, partitionColumns, properties, createdTime);
+        id,
+        name,
+        description,
+        format,
+        newSchema,
+        partitionColumns,
+        properties,
+        createdTime,
+        text,
+        formatOptions);
+  }
+
+  public Metadata withPartitionColumns(List<String> newColumns) {
+    return new Metadata(
+        id,
+        name,
+        description,
+        format,
+        schema,
+        newColumns,
+        properties,
+        createdTime,
+        schemaText,
+        formatOptions);
   }
 
   public Metadata withProperties(Map<String, String> newProperties) {
     return new Metadata(
-        id, name, description, format, schema, partitionColumns, newProperties, createdTime);
+        id,
+        name,
+        description,
+        format,
+        schema,
+        partitionColumns,
+        newProperties,
+        createdTime,
+        schemaText,
+        formatOptions);
   }
 }

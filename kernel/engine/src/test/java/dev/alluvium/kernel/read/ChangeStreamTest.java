@@ -29,6 +29,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -257,5 +258,29 @@ class ChangeStreamTest {
     IntStream.range(0, commits).forEach(id -> t.commit(t.addIds(id + ".parquet", id)));
     t.assertFails(ErrorCode.TABLE_REPLACED, stream::next, "re-created");
     t.assertFails(ErrorCode.TABLE_REPLACED, t.table().changes(spec, 3)::next, "re-created");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"name, id, 2", "id, other, 1"})
+  void rowsOfAColumnThatWasReplacedAreNotReadAsTheNewOne(String mode, String newName, long newId) {
+    String mapping = "'delta.columnMapping.mode':'" + mode + "'";
+    t.commit(
+            protocol("columnMapping"),
+            metadata("t", mapped("id", "id", 1), "", mapping),
+            t.addIds("a", 1))
+        .commit(metadata("t", mapped(newName, "col-2", newId), "", mapping), t.remove("a", ""));
+
+    follow(0);
+    t.assertFails(
+        ErrorCode.SCHEMA_CHANGED, stream::next, "Version 0", "'" + newName + "' has been replaced");
+    follow(1);
+    t.assertFails(ErrorCode.SCHEMA_CHANGED, stream.next()::changeFiles, "has been replaced");
+  }
+
+  private static StructType mapped(String name, String physicalName, long id) {
+    return StructType.of(
+        StructField.of(name, Primitive.LONG)
+            .withMetadata("delta.columnMapping.physicalName", physicalName)
+            .withMetadata("delta.columnMapping.id", id));
   }
 }

@@ -216,4 +216,17 @@ class LogAsFoundTest {
             + removed
             + "}}");
   }
+
+  @Test
+  void aVersionInAHalfFinishedCleanUpIsNotCalledDamaged() {
+    t.withCommits(1).checkpoint();
+    t.commit(t.addIds("a", 1)).commit(t.addIds("b", 2)).commit(t.addIds("c", 3)).checkpoint();
+    t.deleteCommitsBefore(3);
+
+    t.assertFails(
+        ErrorCode.VERSION_UNAVAILABLE,
+        () -> t.table().snapshot(AsOf.version(3)),
+        "cleaned up",
+        "version 4 or later");
+  }
 }

@@ -11,6 +11,7 @@ import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.types.Primitive;
 import dev.alluvium.kernel.types.StructField;
 import dev.alluvium.kernel.types.StructType;
+import dev.alluvium.kernel.write.Upkeep;
 import dev.alluvium.testkit.StorageCall;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -72,5 +73,26 @@ class RefreshTest {
     t.delete(t.log(3, "json"));
 
     t.assertFails(ErrorCode.TABLE_REPLACED, snapshot::refresh, "from version 3 to 2");
+  }
+
+  @Test
+  void itTakesUpACheckpointThatWasWrittenAfterALaterCommit() {
+    t.commit(t.addIds("x.parquet", 7));
+    Snapshot ahead = snapshot.refresh();
+    snapshot.perform(Upkeep.CHECKPOINT);
+    t.commit(t.addIds("y.parquet", 8));
+
+    Snapshot latest = ahead.refresh();
+    t.deleteCommitsBefore(3);
+
+    assertThat(ids(latest)).containsExactlyInAnyOrder(0L, 1L, 2L, 7L, 8L);
+  }
+
+  @Test
+  void itRecoversWhenTheLogOfAnIdleTableIsCleaned() {
+    t.checkpoint();
+    t.deleteCommitsBefore(3);
+
+    assertThat(ids(snapshot.refresh())).containsExactlyInAnyOrder(0L, 1L, 2L);
   }
 }

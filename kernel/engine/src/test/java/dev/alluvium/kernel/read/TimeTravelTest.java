@@ -89,4 +89,18 @@ class TimeTravelTest {
                 .toList())
         .containsExactly("2 3000 WRITE {a=4}", "1 2000 SET TBLPROPERTIES {}", "0 1000 - {}");
   }
+
+  @Test
+  void aTimeAmongMissingCommitsIsRefused() throws IOException {
+    t.withCommits(3).checkpoint();
+    setFileTimes(1000, 2000, 3000, 4000);
+    t.delete(t.log(2, "json"));
+
+    t.assertFails(ErrorCode.VERSION_UNAVAILABLE, () -> versionAt(3500), "version 2");
+    t.assertFails(
+        ErrorCode.VERSION_UNAVAILABLE,
+        () -> t.table().firstVersionFrom(Instant.ofEpochMilli(2500)),
+        "version 2");
+    assertThat(versionAt(2000)).isEqualTo(1);
+  }
 }

@@ -79,30 +79,37 @@ final class ActionDecoders {
 
   static IntFunction<Metadata> metadata(NamedColumn metadata) {
     return row -> {
-      Map<String, String> properties = new HashMap<>();
-      metadata
-          .field("configuration")
-          .textMap(row)
-          .forEach(
-              (key, value) -> {
-                if (value != null) {
-                  properties.put(key, value);
-                }
-              });
       NamedColumn format = metadata.field("format");
       String provider = format.isNull(row) ? null : format.field("provider").textOrNull(row);
       // A table may be created before it has any columns.
-      String schema = metadata.field("schemaString").textOrNull(row);
+      String schema =
+          Objects.requireNonNullElse(
+              metadata.field("schemaString").textOrNull(row), StructType.of().toJson());
       return new Metadata(
           metadata.field("id").text(row),
           metadata.field("name").textOrNull(row),
           metadata.field("description").textOrNull(row),
           provider == null ? "parquet" : provider,
-          schema == null ? StructType.of() : StructType.fromJson(schema),
+          StructType.fromJson(schema),
           metadata.field("partitionColumns").textList(row),
-          properties,
-          metadata.field("createdTime").numberOrNull(row));
+          settings(metadata.field("configuration"), row),
+          metadata.field("createdTime").numberOrNull(row),
+          schema,
+          format.isNull(row) ? Map.of() : settings(format.field("options"), row));
     };
+  }
+
+  /** A key whose value is null is not set. */
+  private static Map<String, String> settings(NamedColumn map, int row) {
+    Map<String, String> settings = new HashMap<>();
+    map.textMap(row)
+        .forEach(
+            (key, value) -> {
+              if (value != null) {
+                settings.put(key, value);
+              }
+            });
+    return settings;
   }
 
   static IntFunction<Protocol> protocol(NamedColumn protocol) {

@@ -5,7 +5,6 @@ import dev.alluvium.kernel.actions.Protocol;
 import dev.alluvium.kernel.data.Values;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Turns records into struct {@link Values}, in the field order of {@link ActionShapes}. */
@@ -52,8 +51,8 @@ final class ActionEncoders {
         metadata.id(),
         metadata.name(),
         metadata.description(),
-        struct(metadata.format(), Map.of()),
-        metadata.schema().toJson(),
+        struct(metadata.format(), metadata.formatOptions()),
+        metadata.schemaText(),
         metadata.partitionColumns(),
         metadata.properties(),
         metadata.createdTime());

@@ -69,15 +69,9 @@ final class ColumnChanges {
         metadata.partitionColumns().stream()
             .map(name -> isTopLevel(column, name) ? newName : name)
             .toList();
-    return new Metadata(
-        metadata.id(),
-        metadata.name(),
-        metadata.description(),
-        metadata.format(),
-        renamed,
-        partitionColumns,
-        StatisticsColumns.follow(metadata, column, newName).properties(),
-        metadata.createdTime());
+    return StatisticsColumns.follow(metadata, column, newName)
+        .withSchema(renamed)
+        .withPartitionColumns(partitionColumns);
   }
 
   Metadata drop(ColumnPath column, List<ColumnPath> clustering) {

@@ -114,7 +114,11 @@ final class SchemaCompatibility {
       String name = prefix + field.name();
       StructField found = byPhysicalName.get(plan.mapping().physicalName(field));
       String problem;
-      if (found == null) {
+      if (found == null
+          && !isLater
+          && written.fields().stream().anyMatch(other -> passesFor(other, field))) {
+        problem = "the column '" + name + "' has been replaced by another since";
+      } else if (found == null) {
         problem =
             isLater
                 ? "the column '" + name + "' was dropped"
@@ -133,6 +137,18 @@ final class SchemaCompatibility {
       }
     }
     return null;
+  }
+
+  /**
+   * Whether another column of older files had this one's name, so that nulls would stand for its
+   * values, or had its field id, so that its values would be read instead.
+   */
+  private boolean passesFor(StructField older, StructField read) {
+    Object id = read.metadata().get(ColumnMapping.COLUMN_ID);
+    return older.name().equalsIgnoreCase(read.name())
+        || (plan.mapping() == ColumnMapping.ID
+            && id != null
+            && id.equals(older.metadata().get(ColumnMapping.COLUMN_ID)));
   }
 
   private @Nullable String value(

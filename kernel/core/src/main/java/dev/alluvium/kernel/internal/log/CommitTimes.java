@@ -3,6 +3,7 @@ package dev.alluvium.kernel.internal.log;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.internal.features.TableProperty;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -15,9 +16,11 @@ public final class CommitTimes {
   private final List<CommitFile> commits = new ArrayList<>();
   private final long[] fileTimes;
   private final long firstInCommitVersion;
+  private final TableState latest;
 
   /** Lists the whole log, up to the state's version. */
   public CommitTimes(TableState latest) {
+    this.latest = latest;
     LogFiles.listFrom(latest.engine(), latest.root(), 0)
         .forEach(
             file -> {
@@ -49,7 +52,10 @@ public final class CommitTimes {
     return commit.version() >= firstInCommitVersion ? inCommit(commit) : fileTimes[position];
   }
 
-  /** The position of the last commit at or before the time, or -1. */
+  /**
+   * The position of the last commit at or before the time, or -1. It fails if the commit after that
+   * one is missing, whose time could be on either side.
+   */
   public int lastUntil(long millis) {
     int firstInCommit =
         (int) commits.stream().filter(commit -> commit.version() < firstInCommitVersion).count();
@@ -64,6 +70,19 @@ public final class CommitTimes {
         low = middle + 1;
       } else {
         high = middle;
+      }
+    }
+    if (low > 0) {
+      long following = commits.get(low - 1).version() + 1;
+      long listed = low < commits.size() ? commits.get(low).version() : latest.version() + 1;
+      if (listed != following && timeAt(low - 1) != millis) {
+        throw new DeltaException(
+            ErrorCode.VERSION_UNAVAILABLE,
+            "The time %s cannot be placed, since version %s (%s) is missing from the log. Choose a later time, or address the table by version."
+                .formatted(
+                    Instant.ofEpochMilli(millis),
+                    following,
+                    LogFiles.commit(latest.root(), following)));
       }
     }
     return low - 1;

@@ -12,8 +12,10 @@ import dev.alluvium.kernel.types.Primitive;
 import dev.alluvium.kernel.types.StructField;
 import dev.alluvium.kernel.types.StructType;
 import java.io.IOException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -58,20 +60,25 @@ final class LogListing {
   }
 
   /**
-   * The latest segment, from one listing that starts at the earlier one's version. Null if that
-   * cannot be trusted: the earlier tip is gone or is another file now, or a commit after it was not
-   * listed.
+   * The latest segment, from one listing. That starts where the earlier segment does, since
+   * checkpoints and checksums are written after later commits too. Null if the listing cannot be
+   * trusted: a file of the earlier segment is gone or is another file now, or a commit was missed.
    */
   @Nullable LogSegment extend(LogSegment earlier) {
-    SegmentBuilder builder = new SegmentBuilder(earlier);
-    boolean tipUnchanged = false;
-    try (Cursor<LogFile> files = LogFiles.listFrom(engine, root, earlier.version())) {
-      for (LogFile file = files.next(); file != null; file = files.next()) {
-        tipUnchanged |= file.equals(earlier.tip());
-        builder.accept(file);
-      }
+    Set<FileInfo> unseen = new HashSet<>(Set.of(earlier.tip().info()));
+    earlier.commits().forEach(commit -> unseen.add(commit.info()));
+    Checkpoint checkpoint = earlier.checkpoint();
+    if (checkpoint != null) {
+      unseen.addAll(checkpoint.files());
     }
-    return tipUnchanged && builder.firstMissing() < 0 ? builder.build() : null;
+    SegmentBuilder builder = new SegmentBuilder(LATEST);
+    LogFiles.listFrom(engine, root, checkpoint == null ? 0 : checkpoint.version())
+        .forEach(
+            file -> {
+              unseen.remove(file.info());
+              builder.accept(file);
+            });
+    return unseen.isEmpty() && builder.firstMissing() < 0 ? builder.build() : null;
   }
 
   /**
@@ -126,12 +133,15 @@ final class LogListing {
 
   private DeltaException gap(SegmentBuilder listed, long target) {
     long missing = listed.firstMissing();
-    if (missing == 0 && listed.firstCheckpointAfterTarget() >= 0) {
+    // Clean-up takes commits oldest first, and may not have reached the old checkpoints yet.
+    if (missing < listed.oldestCommit() && listed.firstCheckpointAfterTarget() >= 0) {
       return new DeltaException(
           ErrorCode.VERSION_UNAVAILABLE,
-          "Version %s was cleaned up: the log no longer holds %s or a checkpoint up to that version. Choose version %s or later, and raise delta.logRetentionDuration to keep more."
+          "Version %s was cleaned up: the log no longer holds %s, which it needs. Choose version %s or later, and raise delta.logRetentionDuration to keep more."
               .formatted(
-                  target, LogFiles.commit(root, 0).name(), listed.firstCheckpointAfterTarget()));
+                  target,
+                  LogFiles.commit(root, missing).name(),
+                  listed.firstCheckpointAfterTarget()));
     }
     return gap(root, missing);
   }

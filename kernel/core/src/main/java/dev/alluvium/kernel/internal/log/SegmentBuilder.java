@@ -20,21 +20,12 @@ final class SegmentBuilder {
   private @Nullable LogFile checksum;
   private @Nullable LogFile tip;
   private long firstCheckpointAfterTarget = -1;
+  private long oldestCommit = Long.MAX_VALUE;
   private boolean sawLaterVersion;
 
   /** Builds the segment of the newest version up to the target. */
   SegmentBuilder(long target) {
     this.target = target;
-  }
-
-  /** Carries on from a segment, to be given the files from that segment's version on. */
-  SegmentBuilder(LogSegment earlier) {
-    this(Long.MAX_VALUE);
-    commits.addAll(earlier.commits());
-    compactions.addAll(earlier.compactions());
-    checkpoint = earlier.checkpoint();
-    checksum = earlier.checksum();
-    tip = earlier.tip();
   }
 
   /** Takes the next file of the listing, and says whether later ones can still matter. */
@@ -58,6 +49,7 @@ final class SegmentBuilder {
   }
 
   private void acceptCommit(LogFile file) {
+    oldestCommit = Math.min(oldestCommit, file.version());
     if (file.version() > version()) {
       commits.add(file);
     }
@@ -93,8 +85,9 @@ final class SegmentBuilder {
     return checkpoint == null ? -1 : checkpoint.version();
   }
 
-  boolean sawLaterVersion() {
-    return sawLaterVersion;
+  /** The oldest commit up to the target; {@code Long.MAX_VALUE} if the listing had none. */
+  long oldestCommit() {
+    return oldestCommit;
   }
 
   /** -1 if the listing had none. */
@@ -121,7 +114,6 @@ final class SegmentBuilder {
     List<LogFile> usable =
         compactions.stream()
             .filter(c -> c.version() >= first && c.lastVersion() <= version && c.info().size() > 0)
-            .distinct()
             .toList();
     boolean checksumInRange =
         checksum != null && checksum.version() >= first - 1 && checksum.version() <= version;

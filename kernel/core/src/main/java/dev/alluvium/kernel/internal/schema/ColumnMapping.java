@@ -53,13 +53,9 @@ public enum ColumnMapping {
 
   /** The field's name in data files, statistics and partition values. */
   public String physicalName(StructField field) {
-    if (this == NONE) {
-      return field.name();
-    }
-    if (field.metadata().get(PHYSICAL_NAME) instanceof String name) {
-      return name;
-    }
-    throw unmapped(field, PHYSICAL_NAME);
+    return this != NONE && field.metadata().get(PHYSICAL_NAME) instanceof String name
+        ? name
+        : field.name();
   }
 
   /** The physical names along a path of the schema. */
@@ -93,6 +89,10 @@ public enum ColumnMapping {
   }
 
   private StructField field(StructField logical, boolean withIds) {
+    if (this != NONE && !isMapped(logical)) {
+      throw unmapped(logical, PHYSICAL_NAME);
+    }
+
     StructField physical =
         new StructField(
             physicalName(logical), type(logical.type(), withIds), logical.nullable(), Map.of());
@@ -115,7 +115,10 @@ public enum ColumnMapping {
 
   private DeltaType type(DeltaType logical, boolean withIds) {
     if (logical instanceof StructType struct) {
-      return struct(struct, withIds);
+      // Spark maps nothing inside a user-defined type: its fields are stored by their own names.
+      return struct.fields().stream().anyMatch(ColumnMapping::isMapped)
+          ? struct(struct, withIds)
+          : NONE.struct(struct, false);
     }
     if (logical instanceof ArrayType array) {
       return new ArrayType(type(array.element(), withIds), array.containsNull());
@@ -125,6 +128,10 @@ public enum ColumnMapping {
           type(map.key(), withIds), type(map.value(), withIds), map.valueContainsNull());
     }
     return logical;
+  }
+
+  private static boolean isMapped(StructField field) {
+    return field.metadata().get(PHYSICAL_NAME) instanceof String;
   }
 
   private static DeltaException unmapped(StructField field, String key) {

@@ -76,6 +76,9 @@ public final class LogTable implements DeltaTable {
           TableState latest = TableState.latest(engine, root);
           CommitTimes times = new CommitTimes(latest);
           int position = times.lastUntil(time.minusNanos(1).toEpochMilli()) + 1;
+          if (times.commits().isEmpty()) {
+            throw tooEarly(times, time);
+          }
           if (position == times.commits().size()) {
             return latest.version() + 1;
           }

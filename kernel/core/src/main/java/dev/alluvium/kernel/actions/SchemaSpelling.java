@@ -1,0 +1,101 @@
+package dev.alluvium.kernel.actions;
+
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.internal.codec.JsonValues;
+import dev.alluvium.kernel.types.DeltaType;
+import dev.alluvium.kernel.types.StructType;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps, through a change of schema, what the log's types say beyond a {@link DeltaType}: a
+ * user-defined type's class, a string's length and an interval's fields.
+ */
+final class SchemaSpelling {
+  private static final String TYPE = "type";
+  private static final String FIELDS = "fields";
+  private static final String NAME = "name";
+  private static final List<String> NESTED_TYPES = List.of("elementType", "keyType", "valueType");
+
+  private SchemaSpelling() {}
+
+  /** The log's form of the new schema, with the old spelling of each type that did not change. */
+  static String carryOver(String oldText, StructType schema) {
+    return JsonValues.print(type(JsonValues.parse(schema.toJson()), JsonValues.parse(oldText), ""));
+  }
+
+  private static @Nullable Object type(@Nullable Object fresh, @Nullable Object old, String path) {
+    if (fresh == null || old == null) {
+      return fresh;
+    }
+    Map<String, @Nullable Object> before = object(old);
+    boolean isUserDefined = "udt".equals(before.get(TYPE));
+    if (isUserDefined || fresh instanceof String) {
+      if (meaning(old).equals(meaning(fresh))) {
+        return old;
+      }
+      if (isUserDefined) {
+        throw new DeltaException(
+            ErrorCode.UNSUPPORTED_FEATURE,
+            "The change reaches inside the column '%s', which has a user-defined type. Make it with the engine that defines that type."
+                .formatted(path));
+      }
+      return fresh;
+    }
+    Map<String, @Nullable Object> merged = object(fresh);
+    for (String key : NESTED_TYPES) {
+      if (merged.containsKey(key)) {
+        merged.put(key, type(merged.get(key), before.get(key), path));
+      }
+    }
+    if (merged.get(FIELDS) instanceof List<?> fields
+        && before.get(FIELDS) instanceof List<?> oldFields) {
+      merged.put(FIELDS, fields(fields, oldFields, path.isEmpty() ? "" : path + "."));
+    }
+    return merged;
+  }
+
+  private static List<Map<String, @Nullable Object>> fields(
+      List<?> fresh, List<?> old, String prefix) {
+    Map<String, @Nullable Object> oldTypes = new HashMap<>();
+    for (Object node : old) {
+      Map<String, @Nullable Object> field = object(node);
+      oldTypes.put(identity(field), field.get(TYPE));
+    }
+    return fresh.stream()
+        .map(
+            node -> {
+              Map<String, @Nullable Object> field = object(node);
+              field.put(
+                  TYPE,
+                  type(field.get(TYPE), oldTypes.get(identity(field)), prefix + field.get(NAME)));
+              return field;
+            })
+        .toList();
+  }
+
+  /** The physical name outlasts a rename, and starts as the name when mapping is switched on. */
+  private static String identity(Map<String, @Nullable Object> field) {
+    return String.valueOf(
+        object(field.get("metadata"))
+            .getOrDefault("delta.columnMapping.physicalName", field.get(NAME)));
+  }
+
+  private static StructType meaning(Object type) {
+    return StructType.fromJson(
+        JsonValues.print(Map.of(TYPE, "struct", FIELDS, List.of(Map.of(NAME, "", TYPE, type)))));
+  }
+
+  /** A copy to change; empty if the node is no object. */
+  private static Map<String, @Nullable Object> object(@Nullable Object node) {
+    Map<String, @Nullable Object> copy = new LinkedHashMap<>();
+    if (node instanceof Map<?, ?> entries) {
+      entries.forEach((key, value) -> copy.put(key.toString(), value));
+    }
+    return copy;
+  }
+}
