@@ -14,6 +14,7 @@ import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.runtime.util.EnvironmentInformation;
 import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.TableResult;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.util.FileUtils;
 
@@ -42,13 +43,13 @@ public final class SqlBenchmark {
           "taskmanager.bind-host",
           "127.0.0.1");
 
-  private final Configuration jobConfig;
+  private final MiniCluster cluster;
   private final DataSet data;
   private final Path staged;
   private final Path table;
 
-  private SqlBenchmark(Configuration jobConfig, DataSet data, Path folder) {
-    this.jobConfig = jobConfig;
+  private SqlBenchmark(MiniCluster cluster, DataSet data, Path folder) {
+    this.cluster = cluster;
     this.data = data;
     this.staged = folder.resolve("staged");
     this.table = folder.resolve("table");
@@ -72,11 +73,8 @@ public final class SqlBenchmark {
                 .build());
     try {
       cluster.start();
-      Configuration jobConfig =
-          Configuration.fromMap(FLINK)
-              .set(RestOptions.PORT, cluster.getRestAddress().get().getPort());
       for (DataSet data : List.<DataSet>of(new Lineitem(scale))) {
-        new SqlBenchmark(jobConfig, data, folder).run(rounds);
+        new SqlBenchmark(cluster, data, folder).run(rounds);
       }
     } finally {
       cluster.close();
@@ -126,10 +124,20 @@ public final class SqlBenchmark {
 
   /** Times the whole statement: planning, submission, the job and its commit. */
   private Timing copy(Peer from, Path fromPath, Peer to, Path toPath) throws Exception {
-    TableEnvironment flink = TableEnvironment.create(new Configuration(jobConfig));
+    int port = cluster.getRestAddress().get().getPort();
+    TableEnvironment flink =
+        TableEnvironment.create(Configuration.fromMap(FLINK).set(RestOptions.PORT, port));
     flink.executeSql(ddl("origin", from, fromPath));
     flink.executeSql(ddl("destination", to, toPath));
-    return Timing.of(() -> flink.executeSql("INSERT INTO destination SELECT * FROM origin"));
+    return Timing.of(
+        () -> {
+          TableResult insert = flink.executeSql("INSERT INTO destination SELECT * FROM origin");
+          // Flink's client polls for the end ever more rarely, which would add up to two seconds.
+          return cluster
+              .requestJobResult(insert.getJobClient().orElseThrow().getJobID())
+              .get()
+              .toJobExecutionResult(getClass().getClassLoader());
+        });
   }
 
   private String ddl(String name, Peer peer, Path path) {

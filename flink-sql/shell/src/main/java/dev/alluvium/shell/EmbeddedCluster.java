@@ -3,6 +3,7 @@ package dev.alluvium.shell;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -85,10 +86,18 @@ final class EmbeddedCluster implements AutoCloseable {
     return flink.requestJobResult(job).thenApply(EmbeddedCluster::failureOf);
   }
 
-  long runningJobs() throws ExecutionException, InterruptedException {
-    return flink.listJobs().get().stream()
-        .filter(job -> !job.getJobState().isTerminalState())
-        .count();
+  /** Returns how many there were, once they have ended. */
+  int cancelRunningJobs() throws ExecutionException, InterruptedException {
+    List<JobID> running =
+        flink.listJobs().get().stream()
+            .filter(job -> !job.getJobState().isTerminalState())
+            .map(job -> job.getJobId())
+            .toList();
+    for (JobID job : running) {
+      flink.cancelJob(job).exceptionally(endedMeanwhile -> null).get();
+      flink.requestJobResult(job).get();
+    }
+    return running.size();
   }
 
   @Override

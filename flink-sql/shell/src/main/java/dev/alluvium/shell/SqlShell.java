@@ -29,9 +29,9 @@ final class SqlShell {
     try (LocalSession session = new LocalSession(cluster, cluster.jobConfig(), report);
         CliClient client = new CliClient(CliClient.DEFAULT_TERMINAL_FACTORY, session, history)) {
       client.executeInInteractiveMode();
-      long running = cluster.runningJobs();
+      int running = cluster.cancelRunningJobs();
       if (running > 0) {
-        System.out.println("Cancelling " + running + " running job(s). Their commits so far stay.");
+        System.out.println("Cancelled " + running + " running job(s). Their commits so far stay.");
       }
     }
   }
