@@ -14,6 +14,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
 import java.util.Optional;
 import org.apache.flink.table.expressions.ValueLiteralExpression;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -151,7 +152,7 @@ record FilterColumn(Expr.Ref ref, LogicalType declared, DeltaType stored) {
   private Condition timestamp(Op op, Instant literal) {
     long unitNanos =
         (long) Math.pow(10, 9 - Math.min(MICRO_DIGITS, LogicalTypeChecks.getPrecision(declared)));
-    Instant floor = literal.minusNanos(literal.getNano() % unitNanos);
+    Instant floor = literal.minusNanos(literal.get(ChronoField.NANO_OF_SECOND) % unitNanos);
     Instant firstAbove = floor.plusNanos(unitNanos);
     Instant firstNotBelow = floor.equals(literal) ? floor : firstAbove;
     return switch (op) {
