@@ -57,6 +57,19 @@ class WriterFeaturesTest {
   }
 
   @Test
+  void aFileFromBeforeRowTrackingGetsIdsWithItsDeletionVector() {
+    Orders orders =
+        Orders.created(FLAT, "delta.enableDeletionVectors", "true").append("eu", 1, 2, 3);
+    orders.set("delta.feature.rowTracking", "supported");
+    orders.delete(Orders.id(Condition.Op.EQ, 2));
+    orders.append("eu", 4);
+
+    orders.set("delta.enableRowTracking", "true");
+    assertThat(orders.rows(ROW_IDS))
+        .containsExactlyInAnyOrder(List.of(1, 0L), List.of(3, 2L), List.of(4, 3L));
+  }
+
+  @Test
   void rowTrackingIsSwitchedOnOnlyWhenEveryFileHasIds() {
     Orders bare = Orders.created(FLAT).append("eu", 1);
     fails(ErrorCode.UNSUPPORTED_FEATURE, () -> bare.set("delta.enableRowTracking", "true"));

@@ -37,7 +37,7 @@ public interface CommitDraft {
   /** Whether any file of the version before passes the test. It reads the whole log. */
   boolean anyPreviousFile(Predicate<AddFile> test);
 
-  /** Gives the rows of the new files consecutive ids, and returns the first id left unused. */
+  /** Numbers the rows of the added files that have no ids, and returns the first id left unused. */
   long numberNewRows(long firstRowId);
 
   void setProperty(String key, String value);

@@ -17,7 +17,6 @@ import dev.alluvium.kernel.internal.features.CommitDraft;
 import dev.alluvium.kernel.internal.features.TableFeatures;
 import dev.alluvium.kernel.internal.features.TableProperty;
 import dev.alluvium.kernel.internal.log.TableState;
-import dev.alluvium.kernel.internal.writer.StagedFile;
 import dev.alluvium.kernel.write.TableChange;
 import dev.alluvium.kernel.write.Upkeep;
 import java.io.IOException;
@@ -108,8 +107,7 @@ final class Attempt implements CommitDraft, Content {
     write(out, ActionKind.DOMAIN, Cursor.of(List.copyOf(domains.values())));
     write(out, ActionKind.CHANGE_FILE, Cursor.of(files.changeFiles()));
     write(out, ActionKind.REMOVE, files.tombstones(time));
-    write(out, ActionKind.ADD, Cursor.of(files.thinned()));
-    write(out, ActionKind.ADD, Cursor.of(newFiles()));
+    write(out, ActionKind.ADD, Cursor.of(adds()));
     writtenOut = true;
   }
 
@@ -179,8 +177,13 @@ final class Attempt implements CommitDraft, Content {
 
   @Override
   public long numberNewRows(long first) {
+    long rows =
+        adds().stream()
+            .filter(add -> add.baseRowId() == null)
+            .mapToLong(Attempt::physicalRows)
+            .sum();
     firstRowId = first;
-    return Math.addExact(first, files.newFiles().stream().mapToLong(StagedFile::rowCount).sum());
+    return Math.addExact(first, rows);
   }
 
   @Override
@@ -221,14 +224,28 @@ final class Attempt implements CommitDraft, Content {
     }
   }
 
-  private List<AddFile> newFiles() {
-    List<AddFile> adds = new ArrayList<>();
-    long rowsBefore = 0;
-    for (StagedFile file : files.newFiles()) {
-      adds.add(firstRowId == null ? file.add() : numbered(file.add(), firstRowId + rowsBefore));
-      rowsBefore += file.rowCount();
+  /**
+   * A file from before row tracking gets its ids when it comes back with a new deletion vector.
+   * Spark's backfill counts on that, and passes over such a file.
+   */
+  private List<AddFile> adds() {
+    List<AddFile> adds = new ArrayList<>(files.thinned());
+    files.newFiles().forEach(file -> adds.add(file.add()));
+    if (firstRowId != null) {
+      long next = firstRowId;
+      for (int i = 0; i < adds.size(); i++) {
+        AddFile add = adds.get(i);
+        if (add.baseRowId() == null) {
+          adds.set(i, numbered(add, next));
+          next += physicalRows(add);
+        }
+      }
     }
     return adds;
+  }
+
+  private static long physicalRows(AddFile add) {
+    return WideStatistics.rowCount(add.stats()).orElseThrow();
   }
 
   private AddFile numbered(AddFile add, long baseRowId) {
