@@ -71,10 +71,22 @@ class TableChangesTest {
   }
 
   @Test
-  void aNewConstraintOrMappingModeMakesItInvalid() {
+  void switchingColumnMappingOnLeavesItValid() {
+    TestTable table = TestTable.of(PLAIN);
+    List<WrittenFile> files = table.write(ROWS);
+
+    table.alter(
+        new SetProperties("delta.columnMapping.mode", "name"),
+        new RenameColumn(ColumnPath.of("note"), "remark"),
+        new RenameColumn(ColumnPath.of("day"), "date"));
+    table.commit(files);
+
+    assertThat(table.rows()).containsExactly(row(1, "a", 2));
+  }
+
+  @Test
+  void aNewConstraintMakesItInvalid() {
     assertInvalidAfter(new SetNullable(ColumnPath.of("note"), false), "note became NOT NULL");
-    assertInvalidAfter(
-        new SetProperties("delta.columnMapping.mode", "name"), "column mapping mode changed");
   }
 
   @Test

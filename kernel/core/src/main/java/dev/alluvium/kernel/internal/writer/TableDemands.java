@@ -53,11 +53,7 @@ final class TableDemands {
     this.protocol = protocol;
     this.metadata = metadata;
     this.mapping = ColumnMapping.of(protocol, metadata);
-    List<Object> layoutParts = new ArrayList<>(List.of(mapping.name()));
-    for (String name : metadata.partitionColumns()) {
-      layoutParts.add(metadata.schema().find(name).map(this::storedName).orElse(name));
-    }
-    this.layout = hash(layoutParts.toArray());
+    this.layout = layoutUnder(mapping);
     addFields(metadata.schema(), TOP_LEVEL, "");
     metadata
         .properties()
@@ -92,7 +88,10 @@ final class TableDemands {
 
   /** The first demand that a file does not meet, given the parts of its fingerprint. */
   Optional<String> unmetBy(long fileLayout, Map<Long, ColumnPrint> written, Set<Long> checked) {
-    if (fileLayout != layout) {
+    // Switching mapping on keeps each column's name as its physical one, and so the older files.
+    boolean predatesMapping =
+        mapping == ColumnMapping.NAME && fileLayout == layoutUnder(ColumnMapping.NONE);
+    if (fileLayout != layout && !predatesMapping) {
       return Optional.of("the table's partition columns or its column mapping mode changed");
     }
     Map<Long, ColumnPrint> dropped = new HashMap<>(written);
@@ -136,6 +135,14 @@ final class TableDemands {
             || stored.isVoid()
             || (readersWiden && stored.widensTo(column.type()));
     return readable ? null : "changed its type to " + column.type();
+  }
+
+  private long layoutUnder(ColumnMapping mode) {
+    List<Object> parts = new ArrayList<>(List.of(mode.name()));
+    for (String name : metadata.partitionColumns()) {
+      parts.add(metadata.schema().find(name).map(this::storedName).orElse(name));
+    }
+    return hash(parts.toArray());
   }
 
   private void addFields(StructType struct, long parent, String prefix) {
