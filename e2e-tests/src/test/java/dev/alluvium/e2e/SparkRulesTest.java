@@ -30,6 +30,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -166,6 +167,44 @@ class SparkRulesTest {
             "15, 2026-03-02, 'b', 1.50, 1.800",
             (mark + 5) + ", 2026-03-02, 'c', 1.50, 1.800",
             (mark + 10) + ", 2026-03-02, 'd', 1.50, 1.800");
+  }
+
+  @Test
+  void sparkAndTheKernelBothEnforceAnInvariant() {
+    String name = SparkOracle.table(directory);
+    // Spark's SQL has no clause for an invariant, but from_json takes a schema with metadata.
+    StructField positive =
+        StructField.of("n", Primitive.INT)
+            .withMetadata("delta.invariants", "{\"expression\":{\"expression\":\"s.n > 0\"}}");
+    spark.execute(
+        "CREATE TABLE %s AS SELECT from_json('{\"n\":1}', r'%s') AS s"
+            .formatted(name, StructType.of(positive).toJson()));
+    StructType input = table().snapshot().schema();
+
+    append(input, List.of(row(row(2))));
+    assertThatThrownBy(() -> append(input, List.of(row(row(0)))))
+        .hasMessageContaining("the invariant of the column s.n");
+    String insert = "INSERT INTO " + name + " VALUES (named_struct('n', %s))";
+    assertThatThrownBy(() -> spark.execute(insert.formatted(0))).hasMessageContaining("violated");
+    spark.execute(insert.formatted(3));
+
+    assertThat(spark.query("SELECT s.n FROM " + name + " WHERE s.n <> 1"))
+        .containsExactlyInAnyOrder("2", "3");
+  }
+
+  @Test
+  void neitherPadsACharOnWriteAndSparkDoesOnRead() {
+    String name = SparkOracle.table(directory);
+    spark.execute(
+        "CREATE TABLE %s (id INT, c CHAR(3), p CHAR(3)) PARTITIONED BY (p)".formatted(name));
+    append(table().snapshot().schema(), List.of(row(1, "a", "b")));
+    spark.execute("INSERT INTO %s VALUES (2, 'a', 'b')".formatted(name));
+
+    List<String> stored = new ArrayList<>();
+    table().snapshot().scan().execute().forEach(b -> b.rows().forEach(r -> stored.add("" + r)));
+    assertThat(stored).containsExactlyInAnyOrder("[1, a, b]", "[2, a, b]");
+    assertThat(spark.query("SELECT * FROM %s WHERE c = 'a' AND p = 'b'".formatted(name)))
+        .containsExactlyInAnyOrder("1, 'a  ', 'b  '", "2, 'a  ', 'b  '");
   }
 
   @Test

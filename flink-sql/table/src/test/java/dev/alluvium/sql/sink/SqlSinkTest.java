@@ -208,6 +208,30 @@ class SqlSinkTest {
   }
 
   @Test
+  void takesTheOptionsUnderTheirOwnNames() throws Exception {
+    create(
+        TableDefinition.of(
+                StructType.of(
+                    StructField.of("id", Primitive.INT), StructField.of("part", Primitive.INT)))
+            .partitionedBy("part"),
+        List.of(List.of(0, 0)));
+    declare(
+        "(id INT, part INT, note STRING)",
+        "'sink.mode' = 'append'",
+        "'sink.uid' = 'my-sink'",
+        "'sink.target-file-size' = '1 mb'",
+        "'sink.max-file-rows' = '1'",
+        "'sink.overwrite-mode' = 'static'",
+        "'mergeSchema' = 'true'");
+    flink.getConfig().set("parallelism.default", "1");
+
+    run("INSERT OVERWRITE t VALUES (1, 1, 'a'), (2, 1, 'b')");
+
+    assertThat(rows()).containsExactly("[1, 1, a]", "[2, 1, b]");
+    assertThat(table.snapshot().scan().files().toList()).hasSize(2);
+  }
+
+  @Test
   void aStatementSetWritesOneTableTwice() throws Exception {
     flink.getConfig().set("execution.checkpointing.interval", "200 ms");
     declare("(id INT, note STRING)");
