@@ -2,6 +2,7 @@ package dev.alluvium.flink.sink;
 
 import static dev.alluvium.flink.sink.TestTable.range;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.alluvium.flink.sink.SinkCluster.Job;
@@ -329,6 +330,19 @@ class SinkRestoreTest {
             SinkCluster.plain(2).set(StateRecoveryOptions.SAVEPOINT_PATH, stopped), pipeline);
     assertThat(job.failure()).hasMessageContaining("older savepoint");
     table.assertExactly(range(0, 200));
+  }
+
+  @Test
+  void declinesASavepointThatDoesNotStopAJobWithoutCheckpoints() throws Exception {
+    Job job =
+        CLUSTER.submit(SinkCluster.plain(2), env -> feed.bounded(env).sinkTo(table.sink().build()));
+    feed.sendUpTo(100);
+
+    assertThatThrownBy(job::savepoint).hasStackTraceContaining("could repeat rows");
+
+    feed.end();
+    job.finish();
+    table.assertExactly(range(0, 100));
   }
 
   private String savepointWithPendingRows(long rows) throws Exception {

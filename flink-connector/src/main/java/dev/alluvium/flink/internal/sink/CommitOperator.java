@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.alluvium.flink.internal.OpenTable;
 import dev.alluvium.kernel.Snapshot;
 import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.write.CommitResult;
 import dev.alluvium.kernel.write.WrittenFile;
 import java.io.IOException;
@@ -16,11 +17,17 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Random;
 import java.util.UUID;
+import java.util.concurrent.FutureTask;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.core.io.SimpleVersionedSerialization;
+import org.apache.flink.runtime.checkpoint.CheckpointException;
+import org.apache.flink.runtime.checkpoint.CheckpointFailureReason;
+import org.apache.flink.runtime.checkpoint.CheckpointOptions;
+import org.apache.flink.runtime.checkpoint.SavepointType;
 import org.apache.flink.runtime.jobgraph.JobType;
+import org.apache.flink.runtime.state.CheckpointStreamFactory;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
@@ -28,6 +35,7 @@ import org.apache.flink.streaming.api.connector.sink2.CommittableWithLineage;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.BoundedOneInput;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.operators.OperatorSnapshotFutures;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.IOUtils;
 import org.apache.flink.util.function.ThrowingConsumer;
@@ -123,6 +131,35 @@ final class CommitOperator extends AbstractStreamOperator<CommittableMessage<Wri
     if (element.getValue() instanceof CommittableWithLineage<WrittenFile> message) {
       drive(committer -> committer.add(message.getCommittable()));
     }
+  }
+
+  /**
+   * With checkpointing off Flink does not align barriers, so a snapshot is exact only if the
+   * sources stop at it. Any other is declined, which fails a savepoint but not its job.
+   */
+  @Override
+  public OperatorSnapshotFutures snapshotState(
+      long checkpointId, long timestamp, CheckpointOptions options, CheckpointStreamFactory streams)
+      throws Exception {
+    if (checkpoints()
+        || (options.getCheckpointType() instanceof SavepointType type && type.isSynchronous())) {
+      return super.snapshotState(checkpointId, timestamp, options, streams);
+    }
+    DeltaException refusal =
+        new DeltaException(
+            ErrorCode.INVALID_ARGUMENT,
+            "Checkpointing is off, so a savepoint of the running job could repeat rows."
+                + " Stop the job with a savepoint, or set 'execution.checkpointing.interval'.");
+    OperatorSnapshotFutures declined = new OperatorSnapshotFutures();
+    declined.setOperatorStateManagedFuture(
+        new FutureTask<>(
+            () -> {
+              // Flink does not count this reason towards the failures that end a job.
+              throw new CheckpointException(
+                  CheckpointFailureReason.TASK_CHECKPOINT_FAILURE,
+                  refusal.inTable(target.location()));
+            }));
+    return declined;
   }
 
   @Override
