@@ -65,10 +65,12 @@ final class Lake {
   static List<String> rows(TableEnvironment flink, String query, int atMost) throws Exception {
     List<String> rows = new ArrayList<>();
     CloseableIterator<Row> results = flink.executeSql(query).collect();
-    try (AutoCloseable unused = results::close) {
+    try {
       while (rows.size() < atMost && results.hasNext()) {
         rows.add(results.next().toString());
       }
+    } finally {
+      results.close();
     }
     return rows;
   }
