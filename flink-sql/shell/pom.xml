@@ -19,7 +19,6 @@
       <groupId>dev.alluvium</groupId>
       <artifactId>alluvium-flink-bundle</artifactId>
       <version>${project.version}</version>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>

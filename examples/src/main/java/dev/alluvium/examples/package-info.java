@@ -1,4 +1,4 @@
-/** Jobs that show the DataStream API. */
+/** Jobs that show the connector at work. */
 @NullMarked
 package dev.alluvium.examples;
 

@@ -35,8 +35,12 @@ final class SparkJvm {
   static ProcessBuilder in(Path home) throws IOException {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(List.of("-Xmx2g", "-Xss4m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
-    command.addAll(List.of("-XX:ReservedCodeCacheSize=256m", "-XX:MetaspaceSize=256m", "-Xmn256m"));
+    command.addAll(List.of("-Xmx2g", "-Xss4m"));
+    // Tests want a quick start, and benchmarks Spark at its best.
+    if (!Boolean.getBoolean("alluvium.spark.optimised")) {
+      command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmn256m"));
+    }
+    command.addAll(List.of("-XX:ReservedCodeCacheSize=256m", "-XX:MetaspaceSize=256m"));
     command.addAll(List.of("-Duser.timezone=UTC", "-Dfile.encoding=UTF-8"));
     command.add("-Djava.io.tmpdir=" + home);
     OPENED.forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));

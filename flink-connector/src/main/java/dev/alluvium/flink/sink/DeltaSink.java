@@ -8,6 +8,7 @@ import dev.alluvium.flink.internal.sink.JobShape;
 import dev.alluvium.flink.internal.sink.RowWriter;
 import dev.alluvium.flink.internal.sink.SinkTopology;
 import dev.alluvium.flink.internal.sink.TargetTable;
+import dev.alluvium.flink.internal.sink.UpsertTopology;
 import dev.alluvium.flink.internal.sink.WrittenFileSerializer;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.errors.DeltaException;
@@ -61,6 +62,7 @@ public final class DeltaSink
    * What the builder settled.
    *
    * @param defaultBuffer whether each writer replaces the buffer size of {@code files} by its own
+   * @param key the fields of the primary key; empty to append
    * @param shuffleColumns the partition columns among the rows' fields
    */
   record Settings(
@@ -69,6 +71,7 @@ public final class DeltaSink
       WriterOptions files,
       boolean defaultBuffer,
       Shuffle shuffle,
+      List<String> key,
       List<String> shuffleColumns)
       implements Serializable {}
 
@@ -99,6 +102,9 @@ public final class DeltaSink
     } catch (DeltaException e) {
       throw e.inTable(settings.target().location());
     }
+    if (!settings.key().isEmpty()) {
+      return UpsertTopology.shuffle(input, settings.target().rows(), settings.key());
+    }
     boolean auto = settings.shuffle() == Shuffle.AUTO;
     if (settings.shuffleColumns().isEmpty()
         || settings.shuffle() == Shuffle.NONE
@@ -117,13 +123,17 @@ public final class DeltaSink
           new WriterOptions(
               files.compression(), files.targetFileBytes(), files.maxFileRows(), buffer);
     }
-    return new RowWriter(settings.target(), job(), files, context.metricGroup());
+    return new RowWriter(settings.target(), settings.key(), job(), files, context.metricGroup());
   }
 
   @Override
   public DataStream<CommittableMessage<WrittenFile>> addPreCommitTopology(
       DataStream<CommittableMessage<WrittenFile>> files) {
-    return SinkTopology.commit(files, settings.target(), settings.policy(), job());
+    return SinkTopology.commit(
+        settings.key().isEmpty() ? files : UpsertTopology.locate(files, settings.target().access()),
+        settings.target(),
+        settings.policy(),
+        job());
   }
 
   @Override

@@ -13,6 +13,7 @@ import dev.alluvium.kernel.write.WriterOptions;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
@@ -26,6 +27,7 @@ import org.slf4j.LoggerFactory;
 public final class DeltaSinkBuilder {
   private static final Logger LOG = LoggerFactory.getLogger(DeltaSinkBuilder.class);
   private static final int MICROSECOND_DIGITS = 6;
+  private static final String DELETION_VECTORS = "delta.enableDeletionVectors";
 
   private final Location table;
   private final RowType rowType;
@@ -33,6 +35,7 @@ public final class DeltaSinkBuilder {
   private final Map<String, String> properties = new HashMap<>();
   private List<String> columns;
   private List<String> partitionColumns = List.of();
+  private List<String> primaryKey = List.of();
   private ParquetOptions.Compression compression = WriterOptions.DEFAULT.compression();
   private long targetFileBytes = WriterOptions.DEFAULT.targetFileBytes();
   private long maxFileRows = WriterOptions.DEFAULT.maxFileRows();
@@ -60,6 +63,17 @@ public final class DeltaSinkBuilder {
    */
   public DeltaSinkBuilder partitionedBy(String... names) {
     partitionColumns = List.of(names);
+    return this;
+  }
+
+  /**
+   * Upserts by these fields of the rows; by default the sink appends. An insert or the new row of
+   * an update replaces every row with its key. A delete or the old row of an update removes them,
+   * and needs only the key. A table that has to be created gets deletion vectors, unless {@link
+   * #tableProperty} turns them off.
+   */
+  public DeltaSinkBuilder primaryKey(String first, String... more) {
+    primaryKey = Stream.concat(Stream.of(first), Stream.of(more)).toList();
     return this;
   }
 
@@ -158,6 +172,7 @@ public final class DeltaSinkBuilder {
   public DeltaSink build() {
     try {
       checkColumns();
+      checkKey();
       WriterOptions files =
           new WriterOptions(
               compression,
@@ -166,18 +181,42 @@ public final class DeltaSinkBuilder {
               bufferSize == null ? WriterOptions.DEFAULT.bufferBytes() : bufferSize.getBytes());
       TableAccess access = new TableAccess(table, storageOptions);
       TargetTable target =
-          new TargetTable(access, rowType, columns, partitionColumns, properties, mergeSchema);
+          new TargetTable(
+              access, rowType, columns, partitionColumns, propertiesOfNewTable(), mergeSchema);
       CommitPolicy policy = new CommitPolicy(overwrite, onRewind == OnRewind.CONTINUE);
-      List<String> partitions = target.rehearse(policy);
+      List<String> partitions = target.rehearse(policy, primaryKey);
       List<String> shuffleColumns =
           columns.stream()
               .filter(column -> partitions.stream().anyMatch(column::equalsIgnoreCase))
               .toList();
       return new DeltaSink(
           new DeltaSink.Settings(
-              target, policy, files, bufferSize == null, shuffle, shuffleColumns));
+              target, policy, files, bufferSize == null, shuffle, primaryKey, shuffleColumns));
     } catch (DeltaException e) {
       throw e.inTable(table);
+    }
+  }
+
+  private Map<String, String> propertiesOfNewTable() {
+    Map<String, String> all = new HashMap<>(properties);
+    if (!primaryKey.isEmpty()
+        && all.keySet().stream().noneMatch(DELETION_VECTORS::equalsIgnoreCase)) {
+      all.put(DELETION_VECTORS, "true");
+    }
+    return all;
+  }
+
+  private void checkKey() {
+    if (!columns.containsAll(primaryKey)) {
+      throw new DeltaException(
+          ErrorCode.INVALID_ARGUMENT,
+          "The primary key %s is not among the written fields, %s. Write all of its fields."
+              .formatted(primaryKey, columns));
+    }
+    if (!primaryKey.isEmpty() && overwrite != null) {
+      throw new DeltaException(
+          ErrorCode.INVALID_ARGUMENT,
+          "An overwrite cannot also upsert by a primary key. Overwrite without the key: in SQL, set 'sink.mode' to 'append'.");
     }
   }
 

@@ -28,6 +28,7 @@ public final class Main {
       Path table = args.length > 1 ? DemoFolder.claim(Path.of(args[1])) : DemoFolder.temporary();
       try (EmbeddedCluster cluster = EmbeddedCluster.start()) {
         new Demo(cluster, table, System.out).run(Demo.ORDERS);
+        new UpsertDemo(cluster, table, System.out).run(UpsertDemo.ORDERS);
       }
     } else if (args.length > 1) {
       Script script = Script.read(args[2]);

@@ -8,8 +8,10 @@ import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.internal.table.LogTable;
 import dev.alluvium.kernel.scan.ChangeStream;
 import dev.alluvium.kernel.scan.ScanSpec;
+import dev.alluvium.kernel.write.KeyLocator;
 import dev.alluvium.kernel.write.TableDefinition;
 import dev.alluvium.kernel.write.Transaction;
+import java.nio.file.Path;
 import java.time.Instant;
 
 /**
@@ -64,4 +66,13 @@ public interface DeltaTable {
    * Begins the commit that creates the table. It fails with {@code TABLE_EXISTS} if there is one.
    */
   Transaction create(TableDefinition definition);
+
+  /**
+   * Starts one of several locators, which divide the table's files among them. It touches no
+   * storage.
+   *
+   * @param directory on local disk, for the locator's index
+   * @param share from 0, and below {@code shares}
+   */
+  KeyLocator locator(Path directory, int share, int shares);
 }

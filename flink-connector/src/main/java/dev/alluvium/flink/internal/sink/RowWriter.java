@@ -7,10 +7,12 @@ import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.write.DataWriter;
 import dev.alluvium.kernel.write.Operation;
+import dev.alluvium.kernel.write.UpsertWriter;
 import dev.alluvium.kernel.write.WriteSpec;
 import dev.alluvium.kernel.write.WriterOptions;
 import dev.alluvium.kernel.write.WrittenFile;
 import java.time.Duration;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.List;
 import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
@@ -28,10 +30,14 @@ public final class RowWriter implements CommittingSinkWriter<RowData, WrittenFil
   private static final long MAX_BATCH_BYTES = 2L << 20;
 
   private final TargetTable target;
+  private final List<String> key;
   private final JobShape job;
   private final WriterOptions options;
   private final SinkWriterMetricGroup metrics;
   private final long batchBytes;
+
+  /** The rows in the copier that delete their key. */
+  private final BitSet deletes = new BitSet();
 
   private @Nullable OpenTable open;
   private @Nullable Output output;
@@ -39,9 +45,15 @@ public final class RowWriter implements CommittingSinkWriter<RowData, WrittenFil
 
   private record Output(RowCopier copier, DataWriter files) {}
 
+  /** With no key, it appends. */
   public RowWriter(
-      TargetTable target, JobShape job, WriterOptions options, SinkWriterMetricGroup metrics) {
+      TargetTable target,
+      List<String> key,
+      JobShape job,
+      WriterOptions options,
+      SinkWriterMetricGroup metrics) {
     this.target = target;
+    this.key = key;
     this.job = job;
     this.metrics = metrics;
     this.batchBytes = Math.min(MAX_BATCH_BYTES, options.bufferBytes() / 16);
@@ -58,14 +70,19 @@ public final class RowWriter implements CommittingSinkWriter<RowData, WrittenFil
   @Override
   public void write(RowData row, Context context) throws InterruptedException {
     try {
-      if (row.getRowKind() != RowKind.INSERT) {
+      RowKind kind = row.getRowKind();
+      if (kind != RowKind.INSERT && key.isEmpty()) {
         throw new DeltaException(
             ErrorCode.UNSUPPORTED_FEATURE,
-            "The sink got a row of kind %s, but it only appends: upserts are not supported yet."
-                    .formatted(row.getRowKind())
-                + " Give it inserts only.");
+            "The sink got a row of kind %s, but without a primary key it only appends."
+                    .formatted(kind)
+                + " Give it a key, or inserts only.");
       }
       Output out = output != null ? output : openOutput();
+      // An update may change the key, so its old row is a delete too.
+      if (kind == RowKind.DELETE || kind == RowKind.UPDATE_BEFORE) {
+        deletes.set(out.copier().rows());
+      }
       out.copier().copy(row);
       if (out.copier().rows() == MAX_BATCH_ROWS || out.copier().bytes() >= batchBytes) {
         handOver(out);
@@ -122,14 +139,24 @@ public final class RowWriter implements CommittingSinkWriter<RowData, WrittenFil
             : target.awaitPrepared(open.table(), retries);
     WriteSpec spec = snapshot.begin(Operation.APPEND).writeSpec();
     RowCopier copier = target.copierFor(spec);
-    output = new Output(copier, spec.open(open.engine(), copier.schema(), options));
+    output =
+        new Output(
+            copier,
+            key.isEmpty()
+                ? spec.open(open.engine(), copier.schema(), options)
+                : spec.openUpserts(open.engine(), copier.schema(), key, options));
     return output;
   }
 
   private void handOver(Output out) {
     int rows = out.copier().rows();
     if (rows > 0) {
-      out.files().write(out.copier().take());
+      if (out.files() instanceof UpsertWriter upserts) {
+        upserts.write(out.copier().take(), deletes::get);
+        deletes.clear();
+      } else {
+        out.files().write(out.copier().take());
+      }
       metrics.getNumRecordsSendCounter().inc(rows);
     }
   }

@@ -224,6 +224,8 @@ final class TableCommitter {
   }
 
   private Transaction stage(StagedFiles files, boolean replaces) {
+    List<WrittenFile> all = new ArrayList<>();
+    staging.forEach(files, all::add);
     Transaction commit;
     if (replaces) {
       Overwrite overwrite = policy.overwrite();
@@ -235,10 +237,12 @@ final class TableCommitter {
       }
       commit = snapshot.begin(Operation.OVERWRITE);
       overwrite.applyTo(commit);
+    } else if (all.stream().anyMatch(WrittenFile::holdsKeys)) {
+      commit = snapshot.begin(Operation.UPSERT);
     } else {
       commit = snapshot.begin(context.streaming() ? Operation.STREAMING_APPEND : Operation.APPEND);
     }
-    staging.forEach(files, commit::add);
+    all.forEach(commit::add);
     return commit;
   }
 }

@@ -63,7 +63,7 @@ public record TargetTable(
    *
    * @return the table's partition columns
    */
-  public List<String> rehearse(CommitPolicy policy) {
+  public List<String> rehearse(CommitPolicy policy, List<String> key) {
     try (OpenTable open = access.open()) {
       Overwrite overwrite = policy.overwrite();
       Transaction commit;
@@ -80,6 +80,9 @@ public record TargetTable(
       }
       WriteSpec spec = commit.writeSpec();
       spec.check(copierFor(spec).schema());
+      if (!key.isEmpty()) {
+        spec.checkUpserts(copierFor(spec).schema(), key);
+      }
       return spec.partitionColumns();
     }
   }

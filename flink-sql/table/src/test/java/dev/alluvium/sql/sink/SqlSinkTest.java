@@ -247,10 +247,10 @@ class SqlSinkTest {
     declare("(id INT)");
     assertRefused("INSERT INTO t SELECT * FROM endless", "never commit");
     assertRefused("INSERT OVERWRITE t SELECT * FROM endless", "unbounded");
-    assertRefused("INSERT INTO t SELECT MAX(id) FROM endless", "upserts are not supported");
+    assertRefused("INSERT INTO t SELECT MAX(id) FROM endless", "Declare a PRIMARY KEY");
     assertRefused(
         "INSERT INTO t /*+ OPTIONS('write.mode' = 'upsert') */ VALUES (1)",
-        "'write.mode' = 'upsert' is not supported");
+        "'write.mode' = 'upsert' needs a key");
     assertRefused(
         "INSERT INTO t /*+ OPTIONS('sink.compaction' = 'own') */ VALUES (1)",
         "'sink.compaction' is not supported");
@@ -258,7 +258,7 @@ class SqlSinkTest {
         "INSERT INTO t /*+ OPTIONS('sink.shufle' = 'none') */ VALUES (1)",
         "Did you mean 'sink.shuffle'");
     declare("(id INT PRIMARY KEY NOT ENFORCED)");
-    assertRefused("INSERT INTO t VALUES (1)", "primary key");
+    assertRefused("INSERT OVERWRITE t VALUES (1)", "primary key");
     declare("(t TIME)");
     assertRefused("INSERT INTO t VALUES (TIME '12:00:00')", "no such type");
     assertThat(path).doesNotExist();

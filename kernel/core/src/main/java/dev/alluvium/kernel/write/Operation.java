@@ -6,8 +6,13 @@ public enum Operation {
   APPEND,
   /** Adds the rows of one interval of a stream. */
   STREAMING_APPEND,
-  /** Replaces rows with new ones. Only this and {@link #DELETE} may remove rows. */
+  /** Replaces rows with new ones. */
   OVERWRITE,
+  /**
+   * Replaces and deletes rows by their key, with the files of an {@link UpsertWriter}. The old rows
+   * are those that the table has when the commit lands, so no other writer's rows conflict with it.
+   */
+  UPSERT,
   /** Removes rows, and adds none. */
   DELETE,
   /** Changes the schema, properties or protocol. */

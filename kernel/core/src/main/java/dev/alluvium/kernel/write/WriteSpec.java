@@ -31,6 +31,17 @@ public interface WriteSpec {
   /** Opens a writer of batches that have the input's columns, as in {@link #check}. */
   DataWriter open(Engine engine, StructType input, WriterOptions options);
 
+  /**
+   * Refuses what {@link #openUpserts} would refuse, without touching storage.
+   *
+   * @param key names of columns of the input that are not nested
+   */
+  void checkUpserts(StructType input, List<String> key);
+
+  /** Opens a writer of changes by that key. */
+  UpsertWriter openUpserts(
+      Engine engine, StructType input, List<String> key, WriterOptions options);
+
   /** A versioned form that every later release reads. */
   byte[] toBytes();
 }

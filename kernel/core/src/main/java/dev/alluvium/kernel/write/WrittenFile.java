@@ -1,13 +1,18 @@
 package dev.alluvium.kernel.write;
 
 import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.internal.keys.KeyFile;
+import dev.alluvium.kernel.internal.keys.KeyHints;
 import dev.alluvium.kernel.internal.writer.StagedFile;
 
-/** A durable data file that is not committed yet. Give it to {@link Transaction#add}. */
+/** A durable file that is not committed yet. Give it to {@link Transaction#add}. */
 public interface WrittenFile {
   /** Reads what {@link #toBytes} wrote. */
   static WrittenFile fromBytes(byte[] bytes) {
-    return StagedFile.fromBytes(bytes);
+    if (KeyFile.isForm(bytes)) {
+      return KeyFile.fromBytes(bytes);
+    }
+    return KeyHints.isForm(bytes) ? KeyHints.fromBytes(bytes) : StagedFile.fromBytes(bytes);
   }
 
   Location location();
@@ -15,6 +20,11 @@ public interface WrittenFile {
   long sizeInBytes();
 
   long rowCount();
+
+  /** Whether it has the keys of upserts, rather than rows of the table or hints. */
+  default boolean holdsKeys() {
+    return false;
+  }
 
   /** A versioned form that every later release reads. */
   byte[] toBytes();

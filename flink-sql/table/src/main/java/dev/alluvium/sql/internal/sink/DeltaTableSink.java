@@ -17,6 +17,7 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
 import org.apache.flink.table.api.config.TableConfigOptions;
 import org.apache.flink.table.catalog.ResolvedSchema;
+import org.apache.flink.table.catalog.UniqueConstraint;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.ProviderContext;
 import org.apache.flink.table.connector.sink.DataStreamSinkProvider;
@@ -68,12 +69,19 @@ public final class DeltaTableSink
 
   @Override
   public ChangelogMode getChangelogMode(ChangelogMode requested) {
-    if (!requested.containsOnly(RowKind.INSERT)) {
-      throw options.error(
-          "The query updates or deletes its rows, but the sink only appends: upserts are not"
-              + " supported yet. Aggregate in windows, or run the query in batch mode.");
+    // For inserts into an upsert sink, Flink would demand ON CONFLICT, or keep every row in state.
+    if (requested.containsOnly(RowKind.INSERT)) {
+      return ChangelogMode.insertOnly();
     }
-    return ChangelogMode.insertOnly();
+    List<String> key = key();
+    if (key.isEmpty()) {
+      throw options.error(
+          "The query updates or deletes its rows, but the sink only appends. Declare a PRIMARY KEY (...) NOT ENFORCED, and leave 'sink.mode' at 'upsert'.");
+    }
+    // Flink checks NOT NULL on deletes too, and would fail those that have only the key.
+    return ChangelogMode.upsert(
+        rowType.getFields().stream()
+            .allMatch(field -> field.getType().isNullable() || key.contains(field.getName())));
   }
 
   @Override
@@ -124,6 +132,13 @@ public final class DeltaTableSink
     return "Delta table " + options.location();
   }
 
+  /** The columns to upsert by; none to append. */
+  private List<String> key() {
+    return options.get(SinkOptions.MODE).equals(Optional.of(SinkOptions.Mode.APPEND))
+        ? List.of()
+        : schema.getPrimaryKey().map(UniqueConstraint::getColumns).orElse(List.of());
+  }
+
   private DeltaSinkBuilder builder() {
     DeltaSinkBuilder sink = DeltaSink.builder(options.location(), rowType);
     boolean onePartition =
@@ -132,6 +147,10 @@ public final class DeltaTableSink
       sink.shuffle(Shuffle.NONE);
     }
     SinkOptions.configure(sink, options);
+    List<String> key = key();
+    if (!key.isEmpty()) {
+      sink.primaryKey(key.get(0), key.stream().skip(1).toArray(String[]::new));
+    }
     if (!listed.isEmpty()) {
       sink.columns(
           rowType.getFieldNames().stream()

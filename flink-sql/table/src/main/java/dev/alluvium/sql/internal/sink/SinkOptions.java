@@ -94,16 +94,10 @@ public final class SinkOptions {
   private SinkOptions() {}
 
   static void refuseUnsupported(TableOptions options, boolean hasPrimaryKey) {
-    Optional<Mode> mode = options.get(MODE);
-    if (mode.equals(Optional.of(Mode.UPSERT))) {
+    if (options.get(MODE).equals(Optional.of(Mode.UPSERT)) && !hasPrimaryKey) {
       throw options.error(
-          "'%s' = 'upsert' is not supported yet. Use 'append'."
+          "'%s' = 'upsert' needs a key. Declare a PRIMARY KEY (...) NOT ENFORCED."
               .formatted(options.spellingOf(MODE)));
-    }
-    if (mode.isEmpty() && hasPrimaryKey) {
-      throw options.error(
-          "A primary key asks for upserts, which are not supported yet. Drop the key, or set"
-              + " 'sink.mode' = 'append' to add every row whatever its key.");
     }
     if (options.get(COMPACTION).orElse(Compaction.NONE) != Compaction.NONE) {
       throw options.error(

@@ -101,7 +101,7 @@ public final class RowSet {
     return count;
   }
 
-  byte[] toBytes() {
+  public byte[] toBytes() {
     buckets.values().removeIf(RoaringBitmap::isEmpty);
     buckets.values().forEach(RoaringBitmap::runOptimize);
     int size =
@@ -117,7 +117,7 @@ public final class RowSet {
   }
 
   /** Damaged bytes give an IOException or any runtime exception. */
-  static RowSet fromBytes(ByteBuffer bytes) throws IOException {
+  public static RowSet fromBytes(ByteBuffer bytes) throws IOException {
     ByteBuffer in = bytes.slice().order(ByteOrder.LITTLE_ENDIAN);
     int magic = in.getInt();
     if (magic != PORTABLE_MAGIC && magic != NATIVE_MAGIC) {

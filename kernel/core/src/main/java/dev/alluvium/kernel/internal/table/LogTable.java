@@ -17,11 +17,14 @@ import dev.alluvium.kernel.internal.log.TableState;
 import dev.alluvium.kernel.internal.read.ReadPlan;
 import dev.alluvium.kernel.internal.read.TableContext;
 import dev.alluvium.kernel.internal.transaction.LogTransaction;
+import dev.alluvium.kernel.internal.transaction.ShareLocator;
 import dev.alluvium.kernel.scan.ChangeStream;
 import dev.alluvium.kernel.scan.ScanSpec;
 import dev.alluvium.kernel.types.StructType;
+import dev.alluvium.kernel.write.KeyLocator;
 import dev.alluvium.kernel.write.TableDefinition;
 import dev.alluvium.kernel.write.Transaction;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
@@ -47,6 +50,11 @@ public final class LogTable implements DeltaTable {
   @Override
   public Location location() {
     return root;
+  }
+
+  @Override
+  public KeyLocator locator(Path directory, int share, int shares) {
+    return new ShareLocator(engine, root, directory, share, shares);
   }
 
   @Override

@@ -82,6 +82,9 @@ final class CommitLoop {
     if (!catchUp()) {
       return new CommitResult.AlreadyApplied();
     }
+    if (intent.upserts() && unsettled == null) {
+      files = intent.upsert.changesAfter(requireNonNull(checked));
+    }
     if (files == null) {
       files = FileChanges.prepare(intent);
       if (!intent.isBlind()) {

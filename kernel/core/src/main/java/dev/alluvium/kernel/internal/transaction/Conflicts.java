@@ -38,7 +38,7 @@ final class Conflicts {
   /** Checks every commit after one state, up to another. */
   void check(TableState from, TableState to) {
     checkDesign(from, to);
-    if (intent.isBlind() && intent.appVersions.isEmpty() && intent.domains.isEmpty()) {
+    if (intent.toleratesRows() && intent.appVersions.isEmpty() && intent.domains.isEmpty()) {
       return;
     }
     for (long version = from.version() + 1; version <= to.version(); version++) {
@@ -58,14 +58,14 @@ final class Conflicts {
     }
     boolean onlyReserved =
         sameProtocol && IdentityMarks.onlyDifference(from.metadata(), to.metadata());
-    if (!intent.changes.isEmpty() || (!intent.isBlind() && !onlyReserved)) {
+    if (!intent.changes.isEmpty() || (!intent.toleratesRows() && !onlyReserved)) {
       throw conflict(to.version(), "has another schema, other properties or another protocol");
     }
   }
 
   private void check(CommitFile winner) {
     long version = winner.version();
-    if (intent.isBlind()) {
+    if (intent.toleratesRows()) {
       winner
           .read(ActionKind.shape(ActionKind.APP_VERSION, ActionKind.DOMAIN))
           .forEach(actions -> checkMarkers(version, actions));

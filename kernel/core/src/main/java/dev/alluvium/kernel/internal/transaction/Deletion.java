@@ -111,7 +111,7 @@ record Deletion(AddFile file, @Nullable RowSet rows, long physicalRows) {
         file.clusteringProvider());
   }
 
-  private static Optional<Deletion> ofPositions(TableFiles table, AddFile file, RowSet asked) {
+  static Optional<Deletion> ofPositions(TableFiles table, AddFile file, RowSet asked) {
     long physicalRows =
         WideStatistics.rowCount(file.stats())
             .orElseGet(() -> countLive(table, file) + deletedIn(file));

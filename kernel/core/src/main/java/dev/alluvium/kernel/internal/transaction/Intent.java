@@ -50,6 +50,8 @@ final class Intent {
   /** Whether the rows of the table have yet to be checked against a new rule. */
   boolean addsRowRule;
 
+  final Upsert upsert;
+
   @Nullable Condition overwritten;
   boolean overwritesPartitions;
   final Map<Location, PickedFile> picked = new LinkedHashMap<>();
@@ -73,6 +75,7 @@ final class Intent {
     this.operation = operation;
     this.base = base;
     this.design = design;
+    this.upsert = new Upsert(this);
   }
 
   boolean changesProtocol() {
@@ -88,7 +91,16 @@ final class Intent {
   }
 
   boolean removesRows() {
-    return overwritten != null || overwritesPartitions || !picked.isEmpty();
+    return overwritten != null || overwritesPartitions || !picked.isEmpty() || upserts();
+  }
+
+  boolean upserts() {
+    return operation == Operation.UPSERT;
+  }
+
+  /** Whether no other writer's rows can conflict. An upsert is worked out anew for each version. */
+  boolean toleratesRows() {
+    return isBlind() || upserts();
   }
 
   /** Whether the commit is right whatever rows the table holds. */

@@ -90,6 +90,9 @@ public final class LogTransaction implements Transaction {
           if (intent.operation == Operation.DELETE) {
             throw invalid("A DELETE adds no rows. Begin the transaction as an OVERWRITE.");
           }
+          if (intent.upsert.take(file)) {
+            return;
+          }
           if (!(file instanceof StagedFile staged)) {
             throw invalid("The file " + file.location() + " is not from a DataWriter. Use one.");
           }
@@ -215,7 +218,7 @@ public final class LogTransaction implements Transaction {
   static Access accessOf(Operation operation) {
     return switch (operation) {
       case APPEND, STREAMING_APPEND -> Access.APPEND;
-      case OVERWRITE, DELETE -> Access.REMOVE;
+      case OVERWRITE, UPSERT, DELETE -> Access.REMOVE;
       case ALTER -> Access.ALTER;
     };
   }
@@ -287,7 +290,7 @@ public final class LogTransaction implements Transaction {
   }
 
   private void requireRemoval(boolean removesInAnotherWay) {
-    if (accessOf(intent.operation) != Access.REMOVE) {
+    if (accessOf(intent.operation) != Access.REMOVE || intent.upserts()) {
       throw invalid("This transaction cannot remove rows. Begin it as an OVERWRITE or a DELETE.");
     }
     if (removesInAnotherWay) {

@@ -75,6 +75,7 @@ final class Provenance {
     return switch (intent.operation) {
       case APPEND, OVERWRITE -> "WRITE";
       case STREAMING_APPEND -> "STREAMING UPDATE";
+      case UPSERT -> "MERGE";
       case DELETE -> "DELETE";
       case ALTER -> {
         Set<String> kinds =

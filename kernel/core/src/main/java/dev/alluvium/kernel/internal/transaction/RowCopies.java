@@ -22,6 +22,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 
@@ -62,15 +64,23 @@ final class RowCopies {
 
   /** Change files hide the adds and removes of their commit, so they hold its inserts too. */
   List<ChangeFile> forChangeFeed(List<Deletion> deletions, List<AddFile> inserted) {
+    return changeFiles(
+        out -> {
+          for (Deletion deletion : deletions) {
+            rows(deletion, true).forEach(rows -> out.accept(rows, "delete"));
+          }
+          for (AddFile file : inserted) {
+            reader.apply(file).forEach(read -> out.accept(read.batch(), "insert"));
+          }
+        });
+  }
+
+  /** Writes the rows that the source gives, each batch with its type of change. */
+  List<ChangeFile> changeFiles(Consumer<BiConsumer<Batch, String>> source) {
     Metadata feed = plain.withSchema(plain.schema().plus(CHANGE_TYPE));
     Location directory = table.root().child(CHANGE_DIRECTORY);
     try (DataWriter writer = open(new TableWriteSpec(directory, table.design().protocol(), feed))) {
-      for (Deletion deletion : deletions) {
-        rows(deletion, true).forEach(rows -> writer.write(labelled(rows, "delete")));
-      }
-      for (AddFile file : inserted) {
-        reader.apply(file).forEach(read -> writer.write(labelled(read.batch(), "insert")));
-      }
+      source.accept((rows, changeType) -> writer.write(labelled(rows, changeType)));
       return finish(writer).stream()
           .map(StagedFile::add)
           .map(

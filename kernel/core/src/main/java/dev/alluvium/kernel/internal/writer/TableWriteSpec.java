@@ -12,6 +12,7 @@ import dev.alluvium.kernel.internal.features.TableFeatures;
 import dev.alluvium.kernel.types.ColumnPath;
 import dev.alluvium.kernel.types.StructType;
 import dev.alluvium.kernel.write.DataWriter;
+import dev.alluvium.kernel.write.UpsertWriter;
 import dev.alluvium.kernel.write.WriteSpec;
 import dev.alluvium.kernel.write.WriterOptions;
 import java.util.HashMap;
@@ -112,6 +113,26 @@ public record TableWriteSpec(
     return new TableWriter(
         prepared.admission().open(engine, root),
         new Destination(engine, this, prepared.plan(), options));
+  }
+
+  @Override
+  public void checkUpserts(StructType input, List<String> key) {
+    prepareKey(input, key);
+  }
+
+  @Override
+  public UpsertWriter openUpserts(
+      Engine engine, StructType input, List<String> key, WriterOptions options) {
+    return new TableUpsertWriter(engine, this, input, prepareKey(input, key), options);
+  }
+
+  private UpsertKey prepareKey(StructType input, List<String> key) {
+    check(input);
+    try {
+      return new UpsertKey(this, input, key);
+    } catch (DeltaException e) {
+      throw e.inTable(root);
+    }
   }
 
   private record Prepared(FilePlan plan, RowAdmission admission) {}

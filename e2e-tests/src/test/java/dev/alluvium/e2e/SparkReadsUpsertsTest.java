@@ -1,0 +1,225 @@
+package dev.alluvium.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.alluvium.flink.sink.DeltaSink;
+import dev.alluvium.oracle.SparkFailure;
+import dev.alluvium.oracle.SparkOracle;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.connector.source.util.ratelimit.RateLimiterStrategy;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.RestartStrategyOptions;
+import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.flink.connector.datagen.source.DataGeneratorSource;
+import org.apache.flink.core.execution.JobClient;
+import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.flink.runtime.testutils.MiniClusterResourceConfiguration;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
+import org.apache.flink.test.junit5.MiniClusterExtension;
+import org.apache.flink.types.RowKind;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Delta on Spark as a rival of the upsert sink, and as the judge of what it writes. */
+@Timeout(600)
+class SparkReadsUpsertsTest {
+  @RegisterExtension
+  static final MiniClusterExtension CLUSTER =
+      new MiniClusterExtension(
+          new MiniClusterResourceConfiguration.Builder().setNumberSlotsPerTaskManager(3).build());
+
+  private static final RowType TYPE =
+      (RowType)
+          LogicalTypeParser.parse(
+              "ROW<id BIGINT, v INT, part STRING>", SparkReadsUpsertsTest.class.getClassLoader());
+  private static final int KEYS = 150;
+  private static final int CHANGES_PER_JOB = 2 * TroubledChangelog.CHANGES_BETWEEN_FAILURES;
+
+  private final SparkOracle spark = SparkOracle.shared();
+  private final TroubledChangelog changelog = new TroubledChangelog(6, KEYS);
+
+  @TempDir Path dir;
+  @TempDir Path savepoints;
+
+  /**
+   * Spark deletes only rows beyond the changelog's keys, so the outcome is the same in any order.
+   */
+  @Test
+  void randomChangesSurviveFailuresRescalingAndSpark() throws Exception {
+    String table = SparkOracle.table(dir);
+    spark.execute(
+        """
+        CREATE TABLE %s (id BIGINT, v INT, part STRING) USING delta PARTITIONED BY (part)
+        TBLPROPERTIES (
+          'delta.enableDeletionVectors' = 'true', 'delta.enableChangeDataFeed' = 'true',
+          'delta.columnMapping.mode' = 'name', 'delta.enableRowTracking' = 'true')
+        """
+            .formatted(table),
+        "INSERT INTO " + table + " SELECT id % 200, -1, 'p 0' FROM range(0, 220, 1, 1)");
+    Configuration config = troubled();
+    List<String> rivals = List.of("OPTIMIZE " + table, "DELETE FROM " + table + " WHERE id >= 180");
+    for (int run = 0; run < 3; run++) {
+      JobClient job = start(config.set(CoreOptions.DEFAULT_PARALLELISM, List.of(2, 3, 1).get(run)));
+      int end = TroubledChangelog.RELEASED.addAndGet(CHANGES_PER_JOB);
+      if (run > 0) {
+        runUntilItWins(rivals.get(run - 1));
+      }
+      while (TroubledChangelog.EMITTED.get() < end) {
+        if (job.getJobExecutionResult().isDone()) {
+          throw new AssertionError("The job ended early: " + job.getJobExecutionResult().get());
+        }
+        Thread.sleep(10);
+      }
+      config.set(
+          StateRecoveryOptions.SAVEPOINT_PATH,
+          job.stopWithSavepoint(false, savepoints.toUri().toString(), SavepointFormatType.CANONICAL)
+              .get());
+    }
+
+    List<String> model = model();
+    assertThat(TroubledChangelog.FAILED).hasSize(6);
+    assertThat(TroubledChangelog.ABORTED).hasPositiveValue();
+    assertThat(spark.query("SELECT * FROM " + table)).containsExactlyInAnyOrderElementsOf(model);
+    assertThat(fold(feed())).containsExactlyInAnyOrderElementsOf(model);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"true", "false"})
+  void theFeedHasBothImagesAndUpsertsGoOnAfterARestore(String vectors) throws Exception {
+    upsert(vectors, "+1", "+2", "+3");
+    upsert(vectors, "+1", "-2");
+    spark.execute("RESTORE TABLE " + SparkOracle.table(dir) + " TO VERSION AS OF 1");
+    upsert(vectors, "+4", "+2");
+
+    List<String> feed = feed();
+    assertThat(feed)
+        .filteredOn(change -> change.startsWith("2, "))
+        .containsExactlyInAnyOrder(
+            "2, 'update_preimage', 1, 0, 'p'",
+            "2, 'update_postimage', 1, 0, 'p'",
+            "2, 'delete', 2, 1, 'p'");
+    assertThat(spark.query("SELECT * FROM " + SparkOracle.table(dir)))
+        .containsExactlyInAnyOrder("1, 0, 'p'", "2, 1, 'p'", "3, 2, 'p'", "4, 0, 'p'")
+        .containsExactlyInAnyOrderElementsOf(fold(feed));
+  }
+
+  private void upsert(String vectors, String... changes) throws Exception {
+    StreamExecutionEnvironment env =
+        StreamExecutionEnvironment.getExecutionEnvironment().setParallelism(1);
+    env.fromSequence(0, changes.length - 1)
+        .map(
+            n -> {
+              long id = Long.parseLong(changes[n.intValue()]);
+              return GenericRowData.ofKind(
+                  id < 0 ? RowKind.DELETE : RowKind.INSERT,
+                  Math.abs(id),
+                  n.intValue(),
+                  StringData.fromString("p"));
+            },
+            InternalTypeInfo.of(TYPE))
+        .sinkTo(
+            DeltaSink.builder(dir.toString(), TYPE)
+                .primaryKey("id")
+                .tableProperty("delta.enableDeletionVectors", vectors)
+                .tableProperty("delta.enableChangeDataFeed", "true")
+                .build());
+    env.execute();
+  }
+
+  private static Configuration troubled() {
+    return new Configuration()
+        .set(CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ofMillis(200))
+        .set(CheckpointingOptions.TOLERABLE_FAILURE_NUMBER, 1000)
+        .set(RestartStrategyOptions.RESTART_STRATEGY, "fixed-delay")
+        .set(RestartStrategyOptions.RESTART_STRATEGY_FIXED_DELAY_ATTEMPTS, 2)
+        .set(RestartStrategyOptions.RESTART_STRATEGY_FIXED_DELAY_DELAY, Duration.ofMillis(10));
+  }
+
+  private JobClient start(Configuration config) throws Exception {
+    StreamExecutionEnvironment env = StreamExecutionEnvironment.getExecutionEnvironment(config);
+    env.fromSource(
+            new DataGeneratorSource<>(
+                tick -> tick, Long.MAX_VALUE, RateLimiterStrategy.perSecond(100), Types.LONG),
+            WatermarkStrategy.noWatermarks(),
+            "ticks")
+        .setParallelism(1)
+        .uid("ticks")
+        .transform("changes", InternalTypeInfo.of(TYPE), changelog)
+        .setParallelism(1)
+        .uid("changes")
+        .sinkTo(DeltaSink.builder(dir.toString(), TYPE).primaryKey("id").build())
+        .setParallelism(config.get(CoreOptions.DEFAULT_PARALLELISM))
+        .uid("sink");
+    return env.executeAsync();
+  }
+
+  /** Spark loses to the sink while changes flow, and wins at the latest when they pause. */
+  private void runUntilItWins(String statement) {
+    while (true) {
+      try {
+        spark.execute(statement);
+        return;
+      } catch (SparkFailure lost) {
+        assertThat(lost).hasMessageContaining("DELTA_CONCURRENT");
+      }
+    }
+  }
+
+  private List<String> model() {
+    List<String> rows = new ArrayList<>();
+    IntStream.range(0, 220)
+        .map(n -> n % 200)
+        .filter(id -> id < 180)
+        .forEach(id -> rows.add(id + ", -1, 'p 0'"));
+    for (int position = 0; position < TroubledChangelog.RELEASED.get(); position++) {
+      RowData change = changelog.change(position);
+      rows.removeIf(row -> row.startsWith(change.getLong(0) + ","));
+      if (change.getRowKind() == RowKind.INSERT || change.getRowKind() == RowKind.UPDATE_AFTER) {
+        rows.add(
+            "%d, %d, '%s'".formatted(change.getLong(0), change.getInt(1), change.getString(2)));
+      }
+    }
+    return rows;
+  }
+
+  /** In each version, the rows that leave come first. */
+  private List<String> feed() {
+    return spark.query(
+        """
+        SELECT _commit_version, _change_type, id, v, part FROM table_changes('%s', 0)
+        ORDER BY _commit_version, _change_type IN ('insert', 'update_postimage')
+        """
+            .formatted(SparkOracle.table(dir)));
+  }
+
+  private static List<String> fold(List<String> feed) {
+    List<String> rows = new ArrayList<>();
+    for (String change : feed) {
+      String[] parts = change.split(", ", 3);
+      if (parts[1].matches("'(insert|update_postimage)'")) {
+        rows.add(parts[2]);
+      } else {
+        assertThat(rows.remove(parts[2])).as("%s removes a row that is there", change).isTrue();
+      }
+    }
+    return rows;
+  }
+}

@@ -1,0 +1,49 @@
+package dev.alluvium.flink.internal.sink;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.apache.flink.api.java.functions.KeySelector;
+import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A hash that is equal, in every JVM, for rows whose keys are equal once they are in the table.
+ * Rows in flight in an unaligned checkpoint were routed by it, so it must not change.
+ */
+final class KeyHash implements KeySelector<RowData, Integer> {
+  private static final long serialVersionUID = 1L;
+
+  private final RowData.FieldGetter[] columns;
+
+  KeyHash(RowType rows, List<String> key) {
+    this.columns =
+        key.stream()
+            .map(rows::getFieldIndex)
+            .map(index -> RowData.createFieldGetter(rows.getTypeAt(index).copy(true), index))
+            .toArray(RowData.FieldGetter[]::new);
+  }
+
+  @Override
+  public Integer getKey(RowData row) {
+    int hash = 0;
+    for (RowData.FieldGetter column : columns) {
+      hash = 31 * hash + hashOf(column.getFieldOrNull(row));
+    }
+    return hash;
+  }
+
+  private static int hashOf(@Nullable Object value) {
+    if (value instanceof TimestampData time) {
+      return 31 * Long.hashCode(time.getMillisecond()) + time.getNanoOfMillisecond() / 1000;
+    } else if (value instanceof Float || value instanceof Double) {
+      return Double.hashCode(((Number) value).doubleValue() + 0.0); // The two zeros are one key.
+    } else if (value instanceof DecimalData decimal) {
+      return decimal.toBigDecimal().stripTrailingZeros().hashCode();
+    }
+    return value instanceof byte[] bytes ? Arrays.hashCode(bytes) : Objects.hashCode(value);
+  }
+}

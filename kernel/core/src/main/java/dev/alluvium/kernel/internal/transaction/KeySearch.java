@@ -1,0 +1,70 @@
+package dev.alluvium.kernel.internal.transaction;
+
+import dev.alluvium.kernel.data.Cursor;
+import dev.alluvium.kernel.engine.FileBatch;
+import dev.alluvium.kernel.internal.actions.AddFile;
+import dev.alluvium.kernel.internal.deletion.RowSet;
+import dev.alluvium.kernel.internal.keys.KeyCache;
+import dev.alluvium.kernel.internal.keys.KeyHints;
+import dev.alluvium.kernel.internal.keys.KeySegment;
+import dev.alluvium.kernel.internal.keys.SortedKeys;
+import dev.alluvium.kernel.types.StructType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks keys up in the data files of one version.
+ *
+ * @param key the key's columns, as that version has them
+ * @param cache null to read each file anew
+ */
+record KeySearch(TableFiles table, StructType key, @Nullable KeyCache cache) {
+  private static final int FILES_AT_ONCE = 4096;
+
+  /** Goes through all live files, a few at a time. */
+  void forEachChunk(Consumer<List<AddFile>> action) {
+    try (Cursor<AddFile> files = table.allWithStatistics()) {
+      List<AddFile> chunk = new ArrayList<>();
+      for (AddFile file = files.next(); file != null; file = files.next()) {
+        chunk.add(file);
+        if (chunk.size() == FILES_AT_ONCE) {
+          action.accept(chunk);
+          chunk = new ArrayList<>();
+        }
+      }
+      action.accept(chunk);
+    }
+  }
+
+  /** The rows that have any of the keys, deleted ones included. */
+  RowSet find(AddFile file, List<SortedKeys> keys) {
+    RowSet matches = new RowSet();
+    Consumer<KeySegment> search = segment -> keys.forEach(some -> segment.find(some, matches));
+    if (cache == null) {
+      KeySegment.build(everyKey(file), key, search);
+    } else {
+      cache.visit(KeyHints.idOf(file), key, () -> everyKey(file), search);
+    }
+    return matches;
+  }
+
+  private Cursor<FileBatch> everyKey(AddFile file) {
+    AddFile undeleted =
+        new AddFile(
+            file.path(),
+            file.partitionValues(),
+            file.size(),
+            file.modificationTime(),
+            true,
+            null,
+            Map.of(),
+            null,
+            null,
+            null,
+            null);
+    return table.reader(key).apply(undeleted);
+  }
+}

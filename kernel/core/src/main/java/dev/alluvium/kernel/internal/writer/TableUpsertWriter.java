@@ -1,0 +1,173 @@
+package dev.alluvium.kernel.internal.writer;
+
+import dev.alluvium.kernel.data.Batch;
+import dev.alluvium.kernel.data.ColumnData;
+import dev.alluvium.kernel.engine.Engine;
+import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.engine.ParquetOptions;
+import dev.alluvium.kernel.engine.ParquetSink;
+import dev.alluvium.kernel.engine.ParquetSummary;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.internal.keys.KeyFile;
+import dev.alluvium.kernel.types.StructType;
+import dev.alluvium.kernel.write.DataWriter;
+import dev.alluvium.kernel.write.UpsertWriter;
+import dev.alluvium.kernel.write.WriterOptions;
+import dev.alluvium.kernel.write.WrittenFile;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.IntPredicate;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Writes changes in rounds, each as large as its buffer: data files with one row for each key, and
+ * then the file of the keys. The commit lets later rounds supersede the rows of earlier ones.
+ */
+final class TableUpsertWriter implements UpsertWriter {
+  private static final Logger LOG = LoggerFactory.getLogger(TableUpsertWriter.class);
+  private static final int ROWS_BETWEEN_LOOKS = 16;
+
+  private final Engine engine;
+  private final TableWriteSpec spec;
+  private final StructType input;
+  private final InputColumns inputColumns;
+  private final UpsertKey key;
+  private final StructType storedKey;
+  private final long budget;
+  private final DataWriter data;
+  private final Drafts drafts;
+  private final List<WrittenFile> finished = new ArrayList<>();
+  private ChangeBuffer buffer;
+
+  /** False once closed, and after a failure that may have lost changes. */
+  private boolean usable = true;
+
+  TableUpsertWriter(
+      Engine engine, TableWriteSpec spec, StructType input, UpsertKey key, WriterOptions options) {
+    this.engine = engine;
+    this.spec = spec;
+    this.input = input;
+    this.inputColumns = new InputColumns(spec.schema(), input);
+    this.key = key;
+    this.storedKey = KeyFile.stored(key.physical());
+    // Half is for the buffer, whose arrays may be twice as large as its changes.
+    this.budget = options.bufferBytes() / 4;
+    this.data =
+        key.withStatistics()
+            .open(
+                engine,
+                input,
+                new WriterOptions(
+                    options.compression(),
+                    options.targetFileBytes(),
+                    options.maxFileRows(),
+                    options.bufferBytes() - 2 * budget));
+    this.drafts = new Drafts(engine.storage());
+    this.buffer = new ChangeBuffer(input, storedKey);
+  }
+
+  @Override
+  public void write(Batch rows, IntPredicate deletes) {
+    List<ColumnData> keys;
+    try {
+      inputColumns.complete(rows);
+      keys = key.columnsOf(rows);
+    } catch (DeltaException e) {
+      throw e.inTable(spec.root());
+    }
+    change(
+        () -> {
+          for (int i = 0; i < rows.selection().count(); i++) {
+            int row = rows.selection().row(i);
+            buffer.add(rows, keys, row, deletes.test(row));
+            if (buffer.size() % ROWS_BETWEEN_LOOKS == 0 && buffer.isFull(budget)) {
+              finishRound();
+            }
+          }
+        });
+  }
+
+  @Override
+  public List<WrittenFile> flush() {
+    change(this::finishRound);
+    List<WrittenFile> files = List.copyOf(finished);
+    finished.clear();
+    drafts.handOver();
+    return files;
+  }
+
+  @Override
+  public void close() {
+    usable = false;
+    data.close();
+    drafts.discardAll();
+    List<Location> abandoned = finished.stream().map(WrittenFile::location).toList();
+    finished.clear();
+    try {
+      if (!abandoned.isEmpty()) {
+        engine.storage().delete(abandoned);
+      }
+    } catch (IOException | DeltaException e) {
+      LOG.warn("Could not delete uncommitted files such as {}", abandoned.get(0), e);
+    }
+  }
+
+  private void finishRound() {
+    ChangeBuffer changes = buffer;
+    if (changes.size() == 0) {
+      return;
+    }
+    buffer = new ChangeBuffer(input, storedKey);
+    String name = "upsert-" + UUID.randomUUID() + ".keys";
+    Drafts.Draft out = drafts.create(spec.root().child(name));
+    ParquetSink sink = engine.parquet().create(out, storedKey, ParquetOptions.DEFAULT);
+    changes.drain(
+        data::write,
+        keys -> {
+          try {
+            sink.append(keys);
+          } catch (IOException e) {
+            throw out.failure(e);
+          }
+        });
+    ParquetSummary summary;
+    try {
+      summary = sink.finish();
+      out.close();
+    } catch (IOException e) {
+      throw out.failure(e);
+    }
+    List<WrittenFile> files = data.flush();
+    finished.addAll(files);
+    finished.add(
+        new KeyFile(
+            spec.root(),
+            spec.metadata().id(),
+            name,
+            summary.size(),
+            summary.rowCount(),
+            changes.keyBytes() * summary.rowCount() / changes.size(),
+            key.physical(),
+            files.stream().map(file -> ((StagedFile) file).add().path()).toList()));
+  }
+
+  private void change(Runnable work) {
+    if (!usable) {
+      throw new DeltaException(
+              ErrorCode.INVALID_ARGUMENT,
+              "This writer is closed or has failed. Write the changes since its last flush again.")
+          .inTable(spec.root());
+    }
+    usable = false;
+    try {
+      work.run();
+    } catch (DeltaException e) {
+      throw e.inTable(spec.root());
+    }
+    usable = true;
+  }
+}

@@ -1,0 +1,298 @@
+package dev.alluvium.kernel.transactions;
+
+import static dev.alluvium.kernel.transactions.Orders.BY_REGION;
+import static dev.alluvium.kernel.transactions.Orders.FLAT;
+import static dev.alluvium.kernel.transactions.Orders.fails;
+import static dev.alluvium.kernel.transactions.Upserts.FEED;
+import static dev.alluvium.kernel.transactions.Upserts.VECTORS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.alluvium.kernel.data.Batch;
+import dev.alluvium.kernel.engine.ParquetOptions;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.expressions.Condition;
+import dev.alluvium.kernel.scan.MetadataColumn;
+import dev.alluvium.kernel.scan.ScanRequest;
+import dev.alluvium.kernel.types.ColumnPath;
+import dev.alluvium.kernel.types.DecimalType;
+import dev.alluvium.kernel.types.DeltaType;
+import dev.alluvium.kernel.types.Primitive;
+import dev.alluvium.kernel.types.StructField;
+import dev.alluvium.kernel.types.StructType;
+import dev.alluvium.kernel.write.CommitResult;
+import dev.alluvium.kernel.write.KeyLocator;
+import dev.alluvium.kernel.write.Operation;
+import dev.alluvium.kernel.write.TableChange;
+import dev.alluvium.kernel.write.TableDefinition;
+import dev.alluvium.kernel.write.Transaction;
+import dev.alluvium.kernel.write.UpsertWriter;
+import dev.alluvium.kernel.write.WriteSpec;
+import dev.alluvium.kernel.write.WriterOptions;
+import dev.alluvium.kernel.write.WrittenFile;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class UpsertTest {
+  @ParameterizedTest
+  @ValueSource(strings = {"true", "false"})
+  void laterFlushesOfOneCommitSupersedeEarlierOnes(String vectors) {
+    Upserts table = Upserts.into(FLAT, VECTORS, vectors, FEED, "true");
+    List<WrittenFile> files = new ArrayList<>(table.write("+1:a", "+2:a", "+3:a", "+3:b"));
+    files.addAll(table.write("+1:b", "-2", "-9"));
+    table.stage(files).commit();
+
+    assertThat(table.rows()).containsExactlyInAnyOrder("1:b", "3:b");
+    assertThat(table.lastChanges()).containsExactlyInAnyOrder("insert 1:b", "insert 3:b");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"true", "false"})
+  void findsOtherWritersRowsInAnyPartitionAndFeedsTheirImages(String vectors) {
+    Upserts table = Upserts.into(BY_REGION, VECTORS, vectors, FEED, "true");
+    table.orders().append("new", 1, 1, 2, 3);
+    table.apply("+1:paid", "-2", "+4:new");
+
+    assertThat(table.rows()).containsExactlyInAnyOrder("1:paid", "3:new", "4:new");
+    assertThat(table.lastChanges())
+        .containsExactlyInAnyOrder(
+            "update_preimage 1:new",
+            "update_postimage 1:paid",
+            "delete 1:new",
+            "delete 2:new",
+            "insert 4:new");
+  }
+
+  @Test
+  void rivalDeletesInOneFileBothLandAndEachRemoveNamesTheVectorBefore() throws IOException {
+    Upserts table = Upserts.into(BY_REGION, VECTORS, "true");
+    Orders orders = table.orders().append("a b", IntStream.range(0, 10).toArray());
+    Transaction first = table.stage(table.write("-1"));
+    Transaction second = table.stage(table.write("-2"));
+    first.commit();
+    assertThat(table.rows()).hasSize(9);
+    second.commit();
+
+    assertThat(orders.ids()).containsExactly(0, 3, 4, 5, 6, 7, 8, 9);
+    assertThat(orders.latest().scan().files().toList()).hasSize(1);
+    assertThat(orders.logLines(3))
+        .anyMatch(line -> line.startsWith("{\"remove\"") && line.contains("\"cardinality\":1"))
+        .anyMatch(line -> line.startsWith("{\"add\"") && line.contains("\"cardinality\":2"))
+        .anyMatch(line -> line.contains("\"isBlindAppend\":false"));
+  }
+
+  @Test
+  void aLostRaceIsWorkedOutAgainstTheWinner() {
+    Upserts table = Upserts.into(FLAT, VECTORS, "true");
+    Orders orders = table.orders().append("old", 1, 2, 3);
+    Transaction upsert = table.stage(table.write("+1:new", "+5:new"));
+    orders.beforeNextPut(
+        () -> {
+          Transaction rewrite = orders.rival.snapshot().begin(Operation.OVERWRITE);
+          rewrite.overwrite(Condition.TRUE);
+          orders.add(rewrite, "moved", 5, 2, 1).commit();
+          orders.set(FEED, "true");
+        });
+
+    assertThat(((CommitResult.Committed) upsert.commit()).attempts()).isEqualTo(2);
+    assertThat(table.rows()).containsExactlyInAnyOrder("1:new", "2:moved", "5:new");
+    assertThat(table.lastChanges()).hasSize(4).contains("update_preimage 5:moved");
+  }
+
+  @Test
+  void aRivalWithTheSameApplicationStillConflicts() {
+    Upserts table = Upserts.into(FLAT, VECTORS, "true");
+    List<WrittenFile> files = table.write("+1:a");
+    List<Transaction> twins = List.of(table.stage(files), table.stage(files));
+    twins.forEach(twin -> twin.setAppVersion("job", 1));
+    twins.get(0).commit();
+
+    fails(ErrorCode.CONFLICT, twins.get(1)::commit);
+    assertThat(table.rows()).containsExactly("1:a");
+  }
+
+  @Test
+  void followsAKeyThatIsRenamedAndWidenedBeforeTheCommit() {
+    Upserts table =
+        Upserts.into(
+            FLAT,
+            VECTORS,
+            "true",
+            "delta.columnMapping.mode",
+            "name",
+            "delta.enableTypeWidening",
+            "true");
+    table.orders().append("old", -300, 1, 2);
+    List<WrittenFile> files = table.write("+-300:new", "-2");
+    table
+        .orders()
+        .alter(
+            new TableChange.RenameColumn(ColumnPath.of("id"), "key"),
+            new TableChange.WidenColumn(ColumnPath.of("key"), new DecimalType(25, 1)));
+    table.stage(files).commit();
+
+    assertThat(table.rows()).containsExactlyInAnyOrder("-300.0:new", "1.0:old");
+  }
+
+  @Test
+  void untouchedRowsKeepTheirIdsAndKeysKeepTheirStatistics() throws IOException {
+    Upserts table =
+        Upserts.into(
+            FLAT,
+            VECTORS,
+            "true",
+            "delta.enableRowTracking",
+            "true",
+            "delta.dataSkippingNumIndexedCols",
+            "0");
+    table.apply("+1:a", "+2:a");
+    table.apply("+1:b");
+
+    assertThat(table.orders().rows(ScanRequest.all().withMetadata(List.of(MetadataColumn.ROW_ID))))
+        .containsExactlyInAnyOrder(List.of(2, "a", 1L), List.of(1, "b", 2L));
+    assertThat(String.join("\n", table.orders().logLines(2)))
+        .contains("\"delta.rowTracking.preserved\":\"false\"", "minValues");
+  }
+
+  @Test
+  void keysOfEveryTypeAreComparedByValue() {
+    Map<DeltaType, List<Object>> samples = new LinkedHashMap<>();
+    samples.put(Primitive.BOOLEAN, List.of(true, false));
+    samples.put(
+        Primitive.LONG, List.of(Long.MIN_VALUE, -257L, -256L, -1L, 0L, 255L, 256L, Long.MAX_VALUE));
+    samples.put(Primitive.DOUBLE, List.of(Double.NaN, -1.5, 0.0, Double.NEGATIVE_INFINITY));
+    samples.put(
+        Primitive.STRING, List.of("", "\0", "a", "a\0", "a".repeat(40), "a".repeat(41), "é"));
+    samples.put(Primitive.DATE, List.of(LocalDate.of(1969, 1, 1), LocalDate.of(2026, 1, 1)));
+    samples.put(
+        Primitive.TIMESTAMP,
+        List.of(Instant.ofEpochSecond(5, 1000), Instant.ofEpochSecond(5, 2000)));
+    samples.put(
+        new DecimalType(30, 0),
+        List.of(new BigDecimal("-129"), BigDecimal.ZERO, BigDecimal.TEN.pow(29)));
+    samples.forEach(
+        (type, values) -> {
+          StructType schema = StructType.of(StructField.of("a", type), StructField.of("b", type));
+          Orders orders = Orders.created(TableDefinition.of(schema), VECTORS, "true");
+          List<List<Object>> pairs =
+              values.stream().flatMap(a -> values.stream().map(b -> List.of(a, b))).toList();
+          upsert(orders, schema, pairs, List.of("a", "b"));
+          pairs.forEach(pair -> upsert(orders, schema, List.of(pair), List.of("a", "b")));
+
+          assertThat(orders.rows(ScanRequest.all())).containsExactlyInAnyOrderElementsOf(pairs);
+        });
+  }
+
+  @Test
+  void theTwoZerosAreOneKey() {
+    StructType schema = StructType.of(StructField.of("a", Primitive.FLOAT));
+    Orders orders = Orders.created(TableDefinition.of(schema));
+    upsert(orders, schema, List.of(List.of(-0.0f)), List.of("a"));
+    upsert(orders, schema, List.of(List.of(0.0f)), List.of("a"));
+
+    assertThat(orders.rows(ScanRequest.all())).containsExactly(List.of(0.0f));
+  }
+
+  @Test
+  void refusesWhatCannotBeUpserted() {
+    Orders orders = Orders.created(BY_REGION);
+    WriteSpec spec = orders.begin(Operation.UPSERT).writeSpec();
+    fails(ErrorCode.INVALID_ARGUMENT, () -> spec.checkUpserts(Orders.SCHEMA, List.of("nope")));
+    fails(ErrorCode.INVALID_ARGUMENT, () -> spec.checkUpserts(Orders.SCHEMA, List.of()));
+    List<String> key = List.of("id", "region");
+    fails(
+            ErrorCode.CONSTRAINT_VIOLATED,
+            () -> upsert(orders, Orders.SCHEMA, List.of(Arrays.asList(null, "eu")), key))
+        .hasMessageContaining("'id' is null");
+    fails(
+            ErrorCode.CONSTRAINT_VIOLATED,
+            () -> upsert(orders, Orders.SCHEMA, List.of(List.of(1, "")), key))
+        .hasMessageContaining("'region' is empty");
+
+    Upserts table = new Upserts(orders);
+    List<WrittenFile> files = table.write("+1:eu");
+    fails(ErrorCode.INVALID_ARGUMENT, () -> files.forEach(orders.begin(Operation.APPEND)::add));
+    fails(ErrorCode.INVALID_ARGUMENT, table.stage(files.subList(1, 2))::commit)
+        .hasMessageContaining("without their rows");
+    Transaction late = table.stage(files);
+    orders.set("delta.appendOnly", "true");
+    fails(ErrorCode.CONSTRAINT_VIOLATED, late::commit).hasMessageContaining("append-only");
+    fails(ErrorCode.CONSTRAINT_VIOLATED, () -> orders.begin(Operation.UPSERT));
+    assertThat(table.rows()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1,true", "2,true", "3,false"})
+  void randomChangesFollowAModelWhileOthersWrite(long seed, String vectors, @TempDir Path index) {
+    Random random = new Random(seed);
+    Upserts table = Upserts.into(seed == 1 ? FLAT : BY_REGION, VECTORS, vectors, FEED, "true");
+    Orders orders = table.orders();
+    WriterOptions small = new WriterOptions(ParquetOptions.Compression.NONE, 1 << 20, 9, 4096);
+    List<String> model = new ArrayList<>();
+    try (KeyLocator half = orders.rival.locator(index, 0, 2)) {
+      for (int step = 0; step < 15; step++) {
+        List<String> changes = new ArrayList<>();
+        for (int i = random.nextInt(70); i >= 0; i--) {
+          int id = random.nextInt(60);
+          changes.add(random.nextInt(4) == 0 ? "-" + id : "+" + id + ":r" + random.nextInt(3));
+        }
+        List<WrittenFile> written = table.write(small, changes);
+        List<WrittenFile> files = new ArrayList<>(written);
+        written.stream()
+            .filter(WrittenFile::holdsKeys)
+            .forEach(keys -> half.locate(keys).ifPresent(files::add));
+        int gone = random.nextInt(60);
+        int foreign = random.nextInt(60);
+        orders.beforeNextPut(
+            () -> {
+              orders.delete(Orders.id(Condition.Op.EQ, gone));
+              orders.append("x", foreign, foreign);
+            });
+        table.stage(files).commit();
+
+        model.removeIf(row -> row.startsWith(gone + ":"));
+        model.addAll(List.of(foreign + ":x", foreign + ":x"));
+        List<String> folded = new ArrayList<>(model);
+        for (String change : changes) {
+          model.removeIf(row -> row.startsWith(change.substring(1).split(":", -1)[0] + ":"));
+          if (change.startsWith("+")) {
+            model.add(change.substring(1));
+          }
+        }
+        for (String change : table.lastChanges()) {
+          String row = change.substring(change.indexOf(' ') + 1);
+          assertThat(
+                  change.matches("(insert|update_post).*") ? folded.add(row) : folded.remove(row))
+              .isTrue();
+        }
+        assertThat(table.rows()).containsExactlyInAnyOrderElementsOf(model);
+        assertThat(folded).containsExactlyInAnyOrderElementsOf(model);
+      }
+    }
+  }
+
+  private static void upsert(
+      Orders orders, StructType schema, List<? extends List<?>> rows, List<String> key) {
+    Transaction commit = orders.begin(Operation.UPSERT);
+    try (UpsertWriter writer =
+        commit.writeSpec().openUpserts(orders.healthy, schema, key, WriterOptions.DEFAULT)) {
+      writer.write(Batch.ofRows(schema, rows));
+      writer.flush().forEach(commit::add);
+    }
+    commit.commit();
+  }
+}
