@@ -2,6 +2,7 @@ package dev.alluvium.flink.sink;
 
 import dev.alluvium.flink.internal.TableAccess;
 import dev.alluvium.flink.internal.sink.CommitPolicy;
+import dev.alluvium.flink.internal.sink.CompactionPolicy;
 import dev.alluvium.flink.internal.sink.Overwrite;
 import dev.alluvium.flink.internal.sink.TargetTable;
 import dev.alluvium.kernel.engine.Location;
@@ -44,6 +45,7 @@ public final class DeltaSinkBuilder {
   private OnRewind onRewind = OnRewind.FAIL;
   private boolean mergeSchema;
   private @Nullable Overwrite overwrite;
+  private @Nullable Compaction compaction;
 
   DeltaSinkBuilder(Location table, RowType rowType) {
     this.table = table;
@@ -164,6 +166,15 @@ public final class DeltaSinkBuilder {
   }
 
   /**
+   * Which files are compacted while the job runs. The default is {@link Compaction#OWN} in a job
+   * that takes checkpoints and does not overwrite, else {@link Compaction#NONE}.
+   */
+  public DeltaSinkBuilder compaction(Compaction choice) {
+    compaction = choice;
+    return this;
+  }
+
+  /**
    * Checks the rows and the settings against the table. It reads the table's log and changes
    * nothing: a missing table is created when the job runs.
    *
@@ -183,7 +194,9 @@ public final class DeltaSinkBuilder {
       TargetTable target =
           new TargetTable(
               access, rowType, columns, partitionColumns, propertiesOfNewTable(), mergeSchema);
-      CommitPolicy policy = new CommitPolicy(overwrite, onRewind == OnRewind.CONTINUE);
+      CommitPolicy policy =
+          new CommitPolicy(overwrite, onRewind == OnRewind.CONTINUE)
+              .compacting(compactionOf(files));
       List<String> partitions = target.rehearse(policy, primaryKey);
       List<String> shuffleColumns =
           columns.stream()
@@ -236,6 +249,13 @@ public final class DeltaSinkBuilder {
             column);
       }
     }
+  }
+
+  private @Nullable CompactionPolicy compactionOf(WriterOptions files) {
+    boolean off = compaction == null ? overwrite != null : compaction == Compaction.NONE;
+    return off
+        ? null
+        : new CompactionPolicy(files, compaction != Compaction.ALL, compaction == null);
   }
 
   private static boolean isTooFine(LogicalType type) {

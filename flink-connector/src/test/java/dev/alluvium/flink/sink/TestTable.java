@@ -101,8 +101,9 @@ public final class TestTable {
     return LongStream.range(from, to).boxed().toList();
   }
 
+  /** It does not compact, so that a test can count versions and files. */
   DeltaSinkBuilder sink() {
-    return DeltaSink.builder(location, ROWS);
+    return DeltaSink.builder(location, ROWS).compaction(Compaction.NONE);
   }
 
   TestTable create(Map<String, String> properties, String... partitions) {

@@ -3,6 +3,10 @@ package dev.alluvium.kernel;
 import dev.alluvium.kernel.actions.Metadata;
 import dev.alluvium.kernel.actions.Protocol;
 import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.maintenance.Maintenance;
+import dev.alluvium.kernel.maintenance.MaintenanceReport;
+import dev.alluvium.kernel.maintenance.OptimizeRequest;
+import dev.alluvium.kernel.maintenance.VacuumRequest;
 import dev.alluvium.kernel.scan.Scan;
 import dev.alluvium.kernel.scan.ScanRequest;
 import dev.alluvium.kernel.types.StructType;
@@ -58,4 +62,19 @@ public interface Snapshot {
    * leaves the table whole.
    */
   void perform(Upkeep upkeep);
+
+  /**
+   * Prepares to rewrite this version's files into fewer and better ones. No row changes, and rows
+   * keep their ids.
+   */
+  Maintenance optimize(OptimizeRequest request);
+
+  /** Prepares to delete the files that no version within a retention needs. */
+  Maintenance vacuum(VacuumRequest request);
+
+  /**
+   * Commits a version with the rows, schema and properties of an earlier one, on top of whichever
+   * is the latest by then. It fails with {@code FILE_MISSING} if a file of that version is gone.
+   */
+  MaintenanceReport restore(long version);
 }

@@ -12,6 +12,8 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.alluvium.kernel.maintenance.MaintenanceResult;
+import dev.alluvium.kernel.maintenance.MaintenanceTask;
 import dev.alluvium.kernel.scan.ScanFile;
 import dev.alluvium.kernel.scan.ScanSpec;
 import dev.alluvium.kernel.write.WriteSpec;
@@ -61,6 +63,8 @@ class ArchitectureTest {
         .ignoreDependency(
             belongToAnyOf(
                 DeltaTable.class,
+                MaintenanceTask.class,
+                MaintenanceResult.class,
                 ScanSpec.class,
                 ScanFile.class,
                 WriteSpec.class,

@@ -62,6 +62,7 @@ final class CommitOperator extends AbstractStreamOperator<CommittableMessage<Wri
 
   private transient @Nullable OpenTable open;
   private transient @Nullable UpkeepRunner upkeep;
+  private transient @Nullable Compactor compactor;
   private transient @Nullable CommitMetrics metricsOfCommits;
   private transient @Nullable TableCommitter committer;
   private transient @Nullable ListState<byte[]> saved;
@@ -96,6 +97,10 @@ final class CommitOperator extends AbstractStreamOperator<CommittableMessage<Wri
     UpkeepRunner runner = new UpkeepRunner(open.table(), counts::upkeepFailed);
     metricsOfCommits = counts;
     upkeep = runner;
+    CompactionPolicy compaction = policy.compaction();
+    if (compaction != null && (checkpoints() || !compaction.needsCheckpoints())) {
+      compactor = new Compactor(open.engine(), compaction, runner, getMetricGroup());
+    }
     Retries retries = Retries.standard(counts::retried);
     Random random = new SecureRandom();
     TableCommitter.Context context =
@@ -105,7 +110,7 @@ final class CommitOperator extends AbstractStreamOperator<CommittableMessage<Wri
             policy,
             checkpoints(),
             retries,
-            new Listener(counts, runner),
+            new Listener(counts, runner, compactor),
             random);
     if (restored == null) {
       // A failure before the first checkpoint keeps the lineage, which a savepoint may already
@@ -186,7 +191,7 @@ final class CommitOperator extends AbstractStreamOperator<CommittableMessage<Wri
       drive(committer -> committer.commitUpTo(checkpointId));
     }
     if (inputEnded) {
-      requireNonNull(upkeep).finish();
+      finishBackgroundWork();
     }
   }
 
@@ -197,13 +202,20 @@ final class CommitOperator extends AbstractStreamOperator<CommittableMessage<Wri
     drive(TableCommitter::endInput);
     if (!checkpoints()) {
       drive(committer -> committer.commitAll(submissionId().getMostSignificantBits()));
-      requireNonNull(upkeep).finish();
+      finishBackgroundWork();
     }
   }
 
   @Override
   public void close() throws Exception {
-    IOUtils.closeAll(upkeep, open, super::close);
+    IOUtils.closeAll(compactor, upkeep, open, super::close);
+  }
+
+  private void finishBackgroundWork() throws InterruptedException {
+    if (compactor != null) {
+      compactor.finish();
+    }
+    requireNonNull(upkeep).finish();
   }
 
   private void drive(ThrowingConsumer<TableCommitter, InterruptedException> step)
@@ -228,12 +240,16 @@ final class CommitOperator extends AbstractStreamOperator<CommittableMessage<Wri
     return UUID.nameUUIDFromBytes((job + getOperatorID().toHexString() + nonce).getBytes(UTF_8));
   }
 
-  private record Listener(CommitMetrics counts, UpkeepRunner upkeep) implements CommitListener {
+  private record Listener(CommitMetrics counts, UpkeepRunner upkeep, @Nullable Compactor compactor)
+      implements CommitListener {
     @Override
     public void committed(Snapshot base, CommitResult.Committed commit, Duration took) {
       LOG.info("Committed version {} of Delta table {}.", commit.version(), base.location());
       counts.committed(commit, took);
       upkeep.schedule(base, commit);
+      if (compactor != null) {
+        compactor.schedule(base);
+      }
     }
 
     @Override

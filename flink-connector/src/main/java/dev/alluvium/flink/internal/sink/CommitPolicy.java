@@ -9,12 +9,25 @@ import org.jspecify.annotations.Nullable;
  * @param overwrite what the job's rows replace, or null if they are appended
  * @param continueOnRewind whether to go on, rather than fail, when the table is ahead of the state
  * @param maxListedBytes the longest list of files that is kept in state rather than in a manifest
+ * @param compaction what is compacted after commits, or null for nothing
  */
 public record CommitPolicy(
-    @Nullable Overwrite overwrite, boolean continueOnRewind, long maxListedBytes)
+    @Nullable Overwrite overwrite,
+    boolean continueOnRewind,
+    long maxListedBytes,
+    @Nullable CompactionPolicy compaction)
     implements Serializable {
+
+  public CommitPolicy(
+      @Nullable Overwrite overwrite, boolean continueOnRewind, long maxListedBytes) {
+    this(overwrite, continueOnRewind, maxListedBytes, null);
+  }
 
   public CommitPolicy(@Nullable Overwrite overwrite, boolean continueOnRewind) {
     this(overwrite, continueOnRewind, 256 << 10);
+  }
+
+  public CommitPolicy compacting(@Nullable CompactionPolicy files) {
+    return new CommitPolicy(overwrite, continueOnRewind, maxListedBytes, files);
   }
 }

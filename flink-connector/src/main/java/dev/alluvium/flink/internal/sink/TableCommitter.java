@@ -218,6 +218,7 @@ final class TableCommitter {
     }
     Transaction commit = stage(batch.files(), batch.replaces());
     state.lineage().stamp(commit, batch.mark());
+    commit.tagFiles(CompactionPolicy.TAG, CompactionPolicy.TAG_VALUE);
     CommitResult.Committed done = (CommitResult.Committed) commit.commit();
     context.listener().committed(snapshot, done, Duration.ofNanos(System.nanoTime() - start));
     return state.confirm(batch.mark(), done.version());

@@ -252,8 +252,7 @@ class SqlSinkTest {
         "INSERT INTO t /*+ OPTIONS('write.mode' = 'upsert') */ VALUES (1)",
         "'write.mode' = 'upsert' needs a key");
     assertRefused(
-        "INSERT INTO t /*+ OPTIONS('sink.compaction' = 'own') */ VALUES (1)",
-        "'sink.compaction' is not supported");
+        "INSERT INTO t /*+ OPTIONS('sink.compaction' = 'some') */ VALUES (1)", "sink.compaction");
     assertRefused(
         "INSERT INTO t /*+ OPTIONS('sink.shufle' = 'none') */ VALUES (1)",
         "Did you mean 'sink.shuffle'");

@@ -4,8 +4,10 @@ import dev.alluvium.kernel.data.Cursor;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.NoSuchFileException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** Files or objects. One that is not there is reported as a {@link NoSuchFileException}. */
 public interface Storage {
@@ -17,6 +19,29 @@ public interface Storage {
 
   /** Every file below the root, in any order. */
   Cursor<FileInfo> walk(Location root) throws IOException;
+
+  /**
+   * The directories directly in this one, in any order, without links to directories. Empty ones
+   * may be left out. Override it where that needs no {@link #walk}.
+   */
+  default Cursor<Location> directories(Location directory) throws IOException {
+    int start = directory.child("x").path().length() - 1;
+    Set<String> seen = new HashSet<>();
+    return walk(directory)
+        .map(
+            file -> {
+              String path = file.location().path();
+              int end = path.indexOf('/', start);
+              return end > start && seen.add(path.substring(start, end))
+                  ? directory.child(path.substring(start, end))
+                  : null;
+            });
+  }
+
+  /** The file that a symbolic link leads to in the end; for all else, the location itself. */
+  default Location followLinks(Location file) throws IOException {
+    return file;
+  }
 
   /** The file's size and time, if it exists. */
   Optional<FileInfo> find(Location file) throws IOException;

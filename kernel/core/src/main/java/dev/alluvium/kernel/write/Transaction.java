@@ -83,6 +83,12 @@ public interface Transaction {
   void annotate(String key, String value);
 
   /**
+   * Tags each new data file of the commit. A tag whose key starts with {@code alluvium.} passes to
+   * the file that an optimize merges from files that all have it.
+   */
+  void tagFiles(String key, String value);
+
+  /**
    * Commits, moving on to the next version whenever another writer was first and did nothing that
    * conflicts. On {@code COMMIT_UNKNOWN} the commit may have landed; on any other failure it has
    * not. After {@code COMMIT_UNKNOWN} or {@code STORAGE} it is safe to call this again.

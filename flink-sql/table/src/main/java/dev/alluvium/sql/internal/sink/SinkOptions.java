@@ -1,5 +1,6 @@
 package dev.alluvium.sql.internal.sink;
 
+import dev.alluvium.flink.sink.Compaction;
 import dev.alluvium.flink.sink.DeltaSinkBuilder;
 import dev.alluvium.flink.sink.OnRewind;
 import dev.alluvium.flink.sink.Shuffle;
@@ -33,12 +34,6 @@ public final class SinkOptions {
   private enum Rolling {
     SIZE,
     COUNT
-  }
-
-  private enum Compaction {
-    OWN,
-    ALL,
-    NONE
   }
 
   static final Option<Mode> MODE =
@@ -99,11 +94,6 @@ public final class SinkOptions {
           "'%s' = 'upsert' needs a key. Declare a PRIMARY KEY (...) NOT ENFORCED."
               .formatted(options.spellingOf(MODE)));
     }
-    if (options.get(COMPACTION).orElse(Compaction.NONE) != Compaction.NONE) {
-      throw options.error(
-          "'sink.compaction' is not supported yet. Set it to 'none', and compact the table with"
-              + " another engine's OPTIMIZE.");
-    }
   }
 
   /** Passes on the options that are given, and that need nothing from the statement. */
@@ -121,6 +111,7 @@ public final class SinkOptions {
     options.get(BUFFER_SIZE).map(MemorySize::new).ifPresent(sink::bufferSize);
     options.get(SHUFFLE).ifPresent(sink::shuffle);
     options.get(EVOLUTION).map(Evolution.MERGE::equals).ifPresent(sink::mergeSchema);
+    options.get(COMPACTION).ifPresent(sink::compaction);
     options.get(ON_REWIND).ifPresent(sink::onRewind);
   }
 

@@ -8,10 +8,17 @@ import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.internal.actions.DomainMetadata;
 import dev.alluvium.kernel.internal.features.TableFeatures;
 import dev.alluvium.kernel.internal.log.TableState;
+import dev.alluvium.kernel.internal.maintenance.Optimize;
+import dev.alluvium.kernel.internal.maintenance.Restore;
+import dev.alluvium.kernel.internal.maintenance.Vacuum;
 import dev.alluvium.kernel.internal.read.SnapshotScan;
 import dev.alluvium.kernel.internal.read.TableContext;
 import dev.alluvium.kernel.internal.transaction.LogTransaction;
 import dev.alluvium.kernel.internal.upkeep.LogUpkeep;
+import dev.alluvium.kernel.maintenance.Maintenance;
+import dev.alluvium.kernel.maintenance.MaintenanceReport;
+import dev.alluvium.kernel.maintenance.OptimizeRequest;
+import dev.alluvium.kernel.maintenance.VacuumRequest;
 import dev.alluvium.kernel.scan.Scan;
 import dev.alluvium.kernel.scan.ScanRequest;
 import dev.alluvium.kernel.write.Operation;
@@ -95,6 +102,21 @@ final class LogSnapshot implements Snapshot {
     } catch (DeltaException e) {
       throw context.name(e);
     }
+  }
+
+  @Override
+  public Maintenance optimize(OptimizeRequest request) {
+    return context.get(() -> new Optimize(state, request));
+  }
+
+  @Override
+  public Maintenance vacuum(VacuumRequest request) {
+    return context.get(() -> new Vacuum(state, request));
+  }
+
+  @Override
+  public MaintenanceReport restore(long version) {
+    return new TableContext(state.root()).get(() -> Restore.to(state, version));
   }
 
   @Override

@@ -230,7 +230,7 @@ final class Attempt implements CommitDraft, Content {
    */
   private List<AddFile> adds() {
     List<AddFile> adds = new ArrayList<>(files.thinned());
-    files.newFiles().forEach(file -> adds.add(file.add()));
+    files.newFiles().forEach(file -> adds.add(tagged(file.add())));
     if (firstRowId != null) {
       long next = firstRowId;
       for (int i = 0; i < adds.size(); i++) {
@@ -263,7 +263,24 @@ final class Attempt implements CommitDraft, Content {
         add.clusteringProvider());
   }
 
-  private static List<Upkeep> upkeepAt(long version, Metadata metadata) {
+  private AddFile tagged(AddFile add) {
+    Map<String, @Nullable String> all = new TreeMap<>(add.tags());
+    all.putAll(intent.fileTags);
+    return new AddFile(
+        add.path(),
+        add.partitionValues(),
+        add.size(),
+        add.modificationTime(),
+        add.dataChange(),
+        add.stats(),
+        all,
+        add.deletionVector(),
+        add.baseRowId(),
+        add.defaultRowCommitVersion(),
+        add.clusteringProvider());
+  }
+
+  static List<Upkeep> upkeepAt(long version, Metadata metadata) {
     if (version == 0 || version % TableProperty.CHECKPOINT_INTERVAL.get(metadata) != 0) {
       return List.of(Upkeep.CHECKSUM);
     }

@@ -45,6 +45,7 @@ final class Intent {
   final Set<String> idempotentApps = new HashSet<>();
 
   final Map<String, String> annotations = new TreeMap<>();
+  final Map<String, String> fileTags = new TreeMap<>();
   final List<Scope> reads = new ArrayList<>();
 
   /** Whether the rows of the table have yet to be checked against a new rule. */

@@ -188,6 +188,11 @@ public final class LogTransaction implements Transaction {
   }
 
   @Override
+  public void tagFiles(String key, String value) {
+    note(() -> intent.fileTags.put(key, value));
+  }
+
+  @Override
   public void annotate(String key, String value) {
     note(
         () -> {

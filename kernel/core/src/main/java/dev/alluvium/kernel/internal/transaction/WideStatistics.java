@@ -8,21 +8,21 @@ import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** The statistics of a file that loses rows. Malformed ones count as missing. */
-final class WideStatistics {
+public final class WideStatistics {
   private static final String ROWS = "numRecords";
   private static final String TIGHT = "tightBounds";
   private static final String NULLS = "nullCount";
 
   private WideStatistics() {}
 
-  static OptionalLong rowCount(@Nullable String stats) {
+  public static OptionalLong rowCount(@Nullable String stats) {
     return parse(stats).get(ROWS) instanceof Long rows
         ? OptionalLong.of(rows)
         : OptionalLong.empty();
   }
 
   /** The same bounds, marked as no longer tight. */
-  static String widened(@Nullable String stats, long physicalRows, long liveRows) {
+  public static String widened(@Nullable String stats, long physicalRows, long liveRows) {
     Map<String, @Nullable Object> fields = parse(stats);
     if (!Boolean.FALSE.equals(fields.get(TIGHT))) {
       fields.computeIfPresent(NULLS, (key, counts) -> allNullKept(counts, physicalRows, liveRows));

@@ -35,6 +35,15 @@ final class LocalListing {
         .flatMap(name -> expand(directory.child(name), path.resolve(name)));
   }
 
+  static Cursor<Location> directories(Location directory, Path path) throws IOException {
+    return Cursor.<String>of(namesAfter(path, ""))
+        .map(
+            name ->
+                Files.isDirectory(path.resolve(name), LinkOption.NOFOLLOW_LINKS)
+                    ? directory.child(name)
+                    : null);
+  }
+
   /** Null unless there is a regular file at the path. */
   static @Nullable FileInfo describe(Location file, Path path) throws IOException {
     try {

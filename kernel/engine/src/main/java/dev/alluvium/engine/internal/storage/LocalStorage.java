@@ -37,6 +37,17 @@ final class LocalStorage implements Storage {
   }
 
   @Override
+  public Cursor<Location> directories(Location directory) throws IOException {
+    return LocalListing.directories(directory, pathOf(directory));
+  }
+
+  @Override
+  public Location followLinks(Location file) throws IOException {
+    Path path = pathOf(file);
+    return Files.isSymbolicLink(path) && Files.exists(path) ? Location.of(path.toRealPath()) : file;
+  }
+
+  @Override
   public Optional<FileInfo> find(Location file) throws IOException {
     return Optional.ofNullable(LocalListing.describe(file, pathOf(file)));
   }

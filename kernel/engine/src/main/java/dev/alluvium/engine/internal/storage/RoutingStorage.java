@@ -46,6 +46,16 @@ public final class RoutingStorage implements Storage, AutoCloseable {
   }
 
   @Override
+  public Cursor<Location> directories(Location directory) throws IOException {
+    return storeOf(directory).directories(directory);
+  }
+
+  @Override
+  public Location followLinks(Location file) throws IOException {
+    return storeOf(file).followLinks(file);
+  }
+
+  @Override
   public Optional<FileInfo> find(Location file) throws IOException {
     return storeOf(file).find(file);
   }

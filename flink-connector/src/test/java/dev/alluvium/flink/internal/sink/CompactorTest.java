@@ -1,0 +1,108 @@
+package dev.alluvium.flink.internal.sink;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.alluvium.engine.DefaultEngine;
+import dev.alluvium.kernel.DeltaTable;
+import dev.alluvium.kernel.Snapshot;
+import dev.alluvium.kernel.data.Batch;
+import dev.alluvium.kernel.engine.Engine;
+import dev.alluvium.kernel.scan.Scan;
+import dev.alluvium.kernel.types.Primitive;
+import dev.alluvium.kernel.types.StructField;
+import dev.alluvium.kernel.types.StructType;
+import dev.alluvium.kernel.write.CommitResult;
+import dev.alluvium.kernel.write.DataWriter;
+import dev.alluvium.kernel.write.Operation;
+import dev.alluvium.kernel.write.TableDefinition;
+import dev.alluvium.kernel.write.WriteSpec;
+import dev.alluvium.kernel.write.WriterOptions;
+import dev.alluvium.testkit.CountingStorage;
+import dev.alluvium.testkit.InMemoryStorage;
+import dev.alluvium.testkit.StorageCall;
+import java.time.Duration;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.LongStream;
+import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** The sink's committer, upkeep and compactor together, without a cluster. */
+class CompactorTest implements CommitListener {
+  private static final StructType SCHEMA = StructType.of(StructField.of("id", Primitive.LONG));
+  private static final int COMMITS = 1000;
+
+  private final CountingStorage storage = new CountingStorage(new InMemoryStorage());
+  private final Engine engine = DefaultEngine.on(storage);
+  private final DeltaTable table = DeltaTable.at(engine, "memory://bucket/t");
+  private final UpkeepRunner upkeep = new UpkeepRunner(table, () -> {});
+  private final Compactor compactor =
+      new Compactor(
+          engine,
+          new CompactionPolicy(WriterOptions.DEFAULT, true, false),
+          upkeep,
+          new UnregisteredMetricsGroup());
+
+  @AfterEach
+  void stop() {
+    compactor.close();
+    upkeep.close();
+  }
+
+  @Test
+  void aThousandSmallCommitsLeaveFewFilesAndCostNoMoreThanTheFirst() throws Exception {
+    table.create(TableDefinition.of(SCHEMA)).commit();
+    Random random = new Random(1);
+    TableCommitter committer =
+        TableCommitter.start(
+            new TableCommitter.Context(
+                engine,
+                table,
+                new CommitPolicy(null, false),
+                true,
+                new Retries(Duration.ZERO, () -> {}),
+                this,
+                random),
+            table.snapshot(),
+            Lineage.mint(random));
+    WriteSpec spec = table.snapshot().begin(Operation.APPEND).writeSpec();
+    int[] callsByHundred = new int[COMMITS / 100];
+    long rewrittenFiles = 0;
+
+    try (DataWriter writer = spec.open(engine, SCHEMA, WriterOptions.DEFAULT)) {
+      for (int id = 0; id < COMMITS; id++) {
+        writer.write(Batch.ofRows(SCHEMA, List.of(List.of((long) id))));
+        writer.flush().forEach(committer::add);
+        storage.reset();
+        committer.checkpoint(id);
+        committer.commitUpTo(id);
+        assertThat(compactor.awaitIdle(Duration.ofMinutes(2))).isTrue();
+        upkeep.finish();
+        callsByHundred[id / 100] += storage.calls().size();
+        rewrittenFiles +=
+            storage.locations(StorageCall.Kind.CREATE).stream()
+                .filter(file -> file.name().startsWith("part-"))
+                .count();
+      }
+    }
+
+    Scan all = table.snapshot().scan();
+    assertThat(all.totals().files()).isLessThan(50);
+    assertThat(all.execute().toList().stream().flatMap(batch -> batch.rows().stream()))
+        .extracting(row -> row.get(0))
+        .containsExactlyInAnyOrderElementsOf(LongStream.range(0, COMMITS).boxed().toList());
+    assertThat(callsByHundred[9]).isLessThan(callsByHundred[1] * 11 / 10);
+    // A hundred files of ten rows and ten of a hundred: each row was rewritten twice.
+    assertThat(rewrittenFiles).isBetween(1L, 111L);
+  }
+
+  @Override
+  public void committed(Snapshot base, CommitResult.Committed commit, Duration took) {
+    upkeep.schedule(base, commit);
+    compactor.schedule(base);
+  }
+
+  @Override
+  public void foundCommitted(int batches) {}
+}

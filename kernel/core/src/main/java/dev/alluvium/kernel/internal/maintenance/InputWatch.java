@@ -1,0 +1,122 @@
+package dev.alluvium.kernel.internal.maintenance;
+
+import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.internal.actions.ActionKind;
+import dev.alluvium.kernel.internal.actions.AddFile;
+import dev.alluvium.kernel.internal.actions.RemoveFile;
+import dev.alluvium.kernel.internal.log.CommitFile;
+import dev.alluvium.kernel.internal.log.TableState;
+import dev.alluvium.kernel.internal.read.DataFile;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows the inputs of rewrites through the commits since they were planned. It reads each commit
+ * once and never the table's list of files, so catching up is quick enough to win a race.
+ */
+final class InputWatch {
+  private final Location root;
+
+  /** Each input as the table has it now. One that was removed is absent. */
+  private final Map<Location, AddFile> live = new HashMap<>();
+
+  private final Map<Location, Long> plannedAt = new HashMap<>();
+
+  /** Inputs that another rewrite took, or whose fate the log no longer tells. */
+  private final Set<Location> lost = new HashSet<>();
+
+  private long version = Long.MAX_VALUE;
+
+  InputWatch(Location root) {
+    this.root = root;
+  }
+
+  /** False, and nothing is watched, if another task has one of this one's inputs. */
+  boolean watch(RewriteTask task) {
+    if (task.inputs().stream().map(this::locate).anyMatch(plannedAt::containsKey)) {
+      return false;
+    }
+    for (DataFile input : task.inputs()) {
+      plannedAt.put(locate(input), task.version());
+      live.put(locate(input), asAdded(input));
+    }
+    version = Math.min(version, task.version());
+    return true;
+  }
+
+  void advanceTo(TableState latest) {
+    while (version < latest.version()) {
+      version++;
+      Optional<CommitFile> commit = CommitFile.find(latest.engine(), root, version);
+      if (commit.isPresent()) {
+        apply(commit.get());
+      } else {
+        plannedAt.keySet().stream().filter(this::isWatched).forEach(lost::add);
+      }
+    }
+  }
+
+  boolean isLost(DataFile input) {
+    return lost.contains(locate(input));
+  }
+
+  @Nullable AddFile now(DataFile input) {
+    return live.get(locate(input));
+  }
+
+  /** A commit's actions have no order: an add of a path outweighs its remove. */
+  private void apply(CommitFile commit) {
+    Map<Location, AddFile> added = new HashMap<>();
+    Set<Location> moved = new HashSet<>();
+    commit
+        .read(ActionKind.shape(ActionKind.ADD, ActionKind.REMOVE))
+        .forEach(
+            actions -> {
+              for (RemoveFile remove : ActionKind.REMOVE.in(actions)) {
+                Location file = root.resolve(remove.path());
+                if (isWatched(file)) {
+                  live.remove(file);
+                  if (!remove.dataChange()) {
+                    moved.add(file);
+                  }
+                }
+              }
+              for (AddFile add : ActionKind.ADD.in(actions)) {
+                Location file = root.resolve(add.path());
+                if (isWatched(file)) {
+                  added.put(file, add);
+                }
+              }
+            });
+    live.putAll(added);
+    moved.removeAll(added.keySet());
+    lost.addAll(moved);
+  }
+
+  private boolean isWatched(Location file) {
+    return plannedAt.getOrDefault(file, Long.MAX_VALUE) < version;
+  }
+
+  private Location locate(DataFile input) {
+    return root.resolve(input.path());
+  }
+
+  private static AddFile asAdded(DataFile input) {
+    return new AddFile(
+        input.path(),
+        input.partitionValues(),
+        input.fileSize(),
+        input.modificationTime(),
+        false,
+        null,
+        Map.of(),
+        input.deleted(),
+        input.baseRowId(),
+        input.defaultRowCommitVersion(),
+        null);
+  }
+}

@@ -1,0 +1,16 @@
+package dev.alluvium.kernel.internal.maintenance;
+
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+
+/** Lets long work end when its thread is told to. */
+final class Interruption {
+  private Interruption() {}
+
+  static void check() {
+    if (Thread.currentThread().isInterrupted()) {
+      throw new DeltaException(
+          ErrorCode.STORAGE, "The maintenance was interrupted. The table is whole; run it again.");
+    }
+  }
+}

@@ -1,0 +1,153 @@
+package dev.alluvium.kernel.internal.maintenance;
+
+import dev.alluvium.kernel.data.Batch;
+import dev.alluvium.kernel.data.Cursor;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.expressions.Condition;
+import dev.alluvium.kernel.internal.actions.ActionKind;
+import dev.alluvium.kernel.internal.actions.ActionShapes;
+import dev.alluvium.kernel.internal.actions.Cursors;
+import dev.alluvium.kernel.internal.actions.DomainMetadata;
+import dev.alluvium.kernel.internal.actions.NamedColumn;
+import dev.alluvium.kernel.internal.alter.ClusteringColumns;
+import dev.alluvium.kernel.internal.features.Access;
+import dev.alluvium.kernel.internal.features.TableFeatures;
+import dev.alluvium.kernel.internal.log.TableState;
+import dev.alluvium.kernel.internal.read.ReadPlan;
+import dev.alluvium.kernel.internal.read.TableContext;
+import dev.alluvium.kernel.internal.replay.FileReplay;
+import dev.alluvium.kernel.internal.skipping.BoundCondition;
+import dev.alluvium.kernel.internal.skipping.FileFilter;
+import dev.alluvium.kernel.internal.writer.TableWriteSpec;
+import dev.alluvium.kernel.maintenance.Maintenance;
+import dev.alluvium.kernel.maintenance.MaintenanceReport;
+import dev.alluvium.kernel.maintenance.MaintenanceResult;
+import dev.alluvium.kernel.maintenance.MaintenanceTask;
+import dev.alluvium.kernel.maintenance.OptimizeRequest;
+import dev.alluvium.kernel.scan.ScanRequest;
+import dev.alluvium.kernel.types.ColumnPath;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** Rewrites a table's files without changing its rows. */
+public final class Optimize implements Maintenance {
+  private static final int MAX_FILES_PER_COMMIT = 50_000;
+  private static final long MAX_BYTES_PER_COMMIT = 16L << 30;
+
+  private final TableState state;
+  private final OptimizeRequest request;
+  private final TableContext context;
+  private final FileFilter partitions;
+  private final TableWriteSpec table;
+  private final List<ColumnPath> order;
+
+  /** Refuses a table or a request that cannot be served. */
+  public Optimize(TableState state, OptimizeRequest request) {
+    TableFeatures.check(state.protocol(), state.metadata(), Access.APPEND);
+    this.state = state;
+    this.request = request;
+    this.context = new TableContext(state.root());
+    this.partitions = partitionFilter(state, request.partitions());
+    this.table =
+        new TableWriteSpec(state.root(), state.protocol(), state.metadata(), clustering(state));
+    this.order = OrderColumns.of(table, request);
+  }
+
+  @Override
+  public Cursor<MaintenanceTask> plan() {
+    return context.stream(() -> tasks().<MaintenanceTask>map(task -> task));
+  }
+
+  @Override
+  public MaintenanceReport finish(List<MaintenanceResult> results) {
+    return context.get(
+        () ->
+            new OptimizeCommit(
+                    state,
+                    request,
+                    results.stream()
+                        .map(result -> MaintenanceForms.expect(RewriteResult.class, result))
+                        .toList())
+                .run());
+  }
+
+  @Override
+  public MaintenanceReport execute() {
+    MaintenanceReport total = finish(List.of());
+    try (Cursor<RewriteTask> tasks = context.stream(this::tasks)) {
+      for (var results = runSome(tasks); !results.isEmpty(); results = runSome(tasks)) {
+        total = sum(total, finish(results));
+      }
+    }
+    return total;
+  }
+
+  private List<MaintenanceResult> runSome(Cursor<RewriteTask> tasks) {
+    List<MaintenanceResult> results = new ArrayList<>();
+    long files = 0;
+    long bytes = 0;
+    while (files < MAX_FILES_PER_COMMIT && bytes < MAX_BYTES_PER_COMMIT) {
+      RewriteTask task = tasks.next();
+      if (task == null) {
+        break;
+      }
+      results.add(task.run(state.engine()));
+      files += task.inputs().size();
+      bytes += task.sizeInBytes();
+    }
+    return results;
+  }
+
+  private Cursor<RewriteTask> tasks() {
+    Packer packer = new Packer(table, state.version(), request, order);
+    Supplier<Cursor<RewriteTask>> whileListing =
+        () ->
+            ActionKind.ADD
+                .in(
+                    new FileReplay(state)
+                        .liveAdds(ActionShapes.ADD, ActionShapes.ADD)
+                        .map(this::wanted))
+                .flatMap(file -> Cursor.<RewriteTask>of(packer.offer(file)));
+    Supplier<Cursor<RewriteTask>> rest = () -> Cursor.of(packer.drain());
+    return Cursors.inTurn(List.of(whileListing, rest));
+  }
+
+  private Batch wanted(Batch adds) {
+    Interruption.check();
+    return adds.withSelection(
+        partitions.keep(NamedColumn.of(adds).field("add"), adds.size(), adds.selection()));
+  }
+
+  private static FileFilter partitionFilter(TableState state, Condition condition) {
+    ReadPlan plan = ReadPlan.of(state, ScanRequest.all().where(condition));
+    BoundCondition bound = BoundCondition.bind(condition, state.metadata().schema());
+    if (!bound.exact() || !bound.columns().stream().allMatch(plan.partitioning()::contains)) {
+      throw new DeltaException(
+          ErrorCode.INVALID_ARGUMENT,
+          "An optimize chooses whole partitions, which '%s' does not. Compare only the partition columns %s with values."
+              .formatted(condition, state.metadata().partitionColumns()));
+    }
+    return plan.fileFilter(state.engine());
+  }
+
+  private static List<ColumnPath> clustering(TableState state) {
+    DomainMetadata domain =
+        TableFeatures.supports(state.protocol(), TableFeatures.CLUSTERING)
+            ? state.domains().get(ClusteringColumns.DOMAIN)
+            : null;
+    return domain == null ? List.of() : ClusteringColumns.parse(domain.configuration());
+  }
+
+  private static MaintenanceReport sum(MaintenanceReport earlier, MaintenanceReport later) {
+    return new MaintenanceReport(
+        earlier.filesRemoved() + later.filesRemoved(),
+        earlier.bytesRemoved() + later.bytesRemoved(),
+        earlier.filesAdded() + later.filesAdded(),
+        earlier.bytesAdded() + later.bytesAdded(),
+        earlier.tasksDropped() + later.tasksDropped(),
+        later.commit().or(earlier::commit),
+        List.of());
+  }
+}

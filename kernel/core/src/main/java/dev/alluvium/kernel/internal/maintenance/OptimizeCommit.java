@@ -1,0 +1,202 @@
+package dev.alluvium.kernel.internal.maintenance;
+
+import dev.alluvium.kernel.actions.Metadata;
+import dev.alluvium.kernel.data.Cursor;
+import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.expressions.Condition;
+import dev.alluvium.kernel.internal.actions.AddFile;
+import dev.alluvium.kernel.internal.alter.IdentityMarks;
+import dev.alluvium.kernel.internal.codec.JsonValues;
+import dev.alluvium.kernel.internal.deletion.DeletionVectorWriter;
+import dev.alluvium.kernel.internal.deletion.RowSet;
+import dev.alluvium.kernel.internal.features.TableFeatures;
+import dev.alluvium.kernel.internal.log.TableState;
+import dev.alluvium.kernel.internal.transaction.FileSwap;
+import dev.alluvium.kernel.internal.transaction.SwapLoop;
+import dev.alluvium.kernel.internal.transaction.WideStatistics;
+import dev.alluvium.kernel.internal.writer.TableWriteSpec;
+import dev.alluvium.kernel.maintenance.MaintenanceReport;
+import dev.alluvium.kernel.maintenance.OptimizeRequest;
+import dev.alluvium.kernel.types.ColumnPath;
+import dev.alluvium.kernel.write.CommitResult;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts rewritten files in the place of their inputs. The files of a dropped result are left to a
+ * vacuum, since the same result may have been committed before.
+ */
+final class OptimizeCommit {
+  private final TableState known;
+  private final OptimizeRequest request;
+  private final int given;
+  private final InputWatch watch;
+  private final List<RewriteResult> results = new ArrayList<>();
+
+  // Of the latest attempt.
+  private final List<AddFile> removed = new ArrayList<>();
+  private final List<FileSwap.NewFile> created = new ArrayList<>();
+  private int accepted;
+
+  OptimizeCommit(TableState known, OptimizeRequest request, List<RewriteResult> all) {
+    this.known = known;
+    this.request = request;
+    this.given = all.size();
+    this.watch = new InputWatch(known.root());
+    for (RewriteResult result : all) {
+      TableWriteSpec table = result.task().table();
+      if (!table.root().equals(known.root())
+          || !table.metadata().id().equals(known.metadata().id())) {
+        throw new DeltaException(
+            ErrorCode.TABLE_REPLACED,
+            "A result is for the table with id %s at %s. Plan the optimize again on this one."
+                .formatted(table.metadata().id(), table.root()));
+      }
+      if (result.outputs().stream().allMatch(this::exists) && watch.watch(result.task())) {
+        results.add(result);
+      }
+    }
+  }
+
+  MaintenanceReport run() {
+    Optional<CommitResult.Committed> commit =
+        results.isEmpty() ? Optional.empty() : SwapLoop.commit(known, this::swapAfter);
+    return new MaintenanceReport(
+        removed.size(),
+        bytesRemoved(),
+        created.size(),
+        bytesAdded(),
+        given - accepted,
+        commit,
+        List.of());
+  }
+
+  private Optional<FileSwap> swapAfter(TableState latest) {
+    Interruption.check();
+    watch.advanceTo(latest);
+    removed.clear();
+    created.clear();
+    accepted = 0;
+    boolean mayDelete =
+        TableFeatures.isActive(
+            latest.protocol(), latest.metadata(), TableFeatures.DELETION_VECTORS);
+    try (DeletionVectorWriter vectors = new DeletionVectorWriter(latest.engine(), latest.root())) {
+      for (RewriteResult result : results) {
+        List<AddFile> live =
+            result.task().inputs().stream()
+                .flatMap(input -> Stream.<AddFile>ofNullable(watch.now(input)))
+                .toList();
+        if (!live.isEmpty() && fits(result.task(), latest)) {
+          LateDeletions.of(latest.engine(), result, watch, mayDelete)
+              .ifPresent(late -> accept(result, live, late, vectors));
+        }
+      }
+    }
+    return accepted == 0
+        ? Optional.empty()
+        : Optional.of(
+            new FileSwap(
+                describe(),
+                latest.metadata(),
+                List.of(),
+                false,
+                () -> Cursor.of(removed),
+                () -> Cursor.of(List.of()),
+                created));
+  }
+
+  private void accept(
+      RewriteResult result, List<AddFile> live, List<RowSet> late, DeletionVectorWriter vectors) {
+    RewriteTask task = result.task();
+    boolean clustered = !task.keepsOrder() && !task.table().clusteringColumns().isEmpty();
+    accepted++;
+    removed.addAll(live);
+    for (int i = 0; i < late.size(); i++) {
+      RewriteResult.Output output = result.outputs().get(i);
+      long deleted = late.get(i).size();
+      if (deleted < output.rows()) {
+        AddFile add =
+            new AddFile(
+                output.path(),
+                task.partition(),
+                output.size(),
+                output.modificationTime(),
+                false,
+                deleted == 0
+                    ? output.stats()
+                    : WideStatistics.widened(output.stats(), output.rows(), output.rows()),
+                new TreeMap<String, @Nullable String>(task.tags()),
+                deleted == 0 ? null : vectors.write(late.get(i)),
+                null,
+                null,
+                clustered ? RewriteTask.CLUSTERING_PROVIDER : null);
+        created.add(new FileSwap.NewFile(add, output.rows()));
+      }
+    }
+  }
+
+  /** Whether the table is defined as when the task was planned, apart from its identity marks. */
+  private static boolean fits(RewriteTask task, TableState latest) {
+    return task.version() <= latest.version()
+        && task.table().protocol().equals(latest.protocol())
+        && IdentityMarks.onlyDifference(
+            definition(task.table().metadata()), definition(latest.metadata()));
+  }
+
+  /** The part of the metadata that a serialised task keeps. */
+  private static Metadata definition(Metadata all) {
+    return new Metadata(
+        all.id(),
+        null,
+        null,
+        all.format(),
+        all.schema(),
+        all.partitionColumns(),
+        all.properties(),
+        null);
+  }
+
+  private boolean exists(RewriteResult.Output output) {
+    Location file = known.root().resolve(output.path());
+    try {
+      return known.engine().storage().find(file).filter(f -> f.size() == output.size()).isPresent();
+    } catch (IOException e) {
+      throw DeltaException.ofIo("look for " + file, e);
+    }
+  }
+
+  private FileSwap.Description describe() {
+    List<String> predicate =
+        request.partitions().equals(Condition.TRUE)
+            ? List.of()
+            : List.of(request.partitions().toString());
+    return new FileSwap.Description(
+        "OPTIMIZE",
+        Map.of(
+            "predicate", JsonValues.print(predicate),
+            "zOrderBy",
+                JsonValues.print(request.zOrder().stream().map(ColumnPath::toString).toList()),
+            "auto", Boolean.toString(request.tiered())),
+        Map.of(
+            "numRemovedFiles", Integer.toString(removed.size()),
+            "numRemovedBytes", Long.toString(bytesRemoved()),
+            "numAddedFiles", Integer.toString(created.size()),
+            "numAddedBytes", Long.toString(bytesAdded())));
+  }
+
+  private long bytesRemoved() {
+    return removed.stream().mapToLong(AddFile::size).sum();
+  }
+
+  private long bytesAdded() {
+    return created.stream().mapToLong(file -> file.add().size()).sum();
+  }
+}

@@ -1,0 +1,172 @@
+package dev.alluvium.kernel.internal.maintenance;
+
+import dev.alluvium.kernel.actions.Metadata;
+import dev.alluvium.kernel.engine.FileInfo;
+import dev.alluvium.kernel.engine.FileSlice;
+import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.expressions.Condition;
+import dev.alluvium.kernel.internal.actions.AddFile;
+import dev.alluvium.kernel.internal.actions.DeletionVector;
+import dev.alluvium.kernel.internal.actions.DomainMetadata;
+import dev.alluvium.kernel.internal.deletion.DeletionVectors;
+import dev.alluvium.kernel.internal.features.Access;
+import dev.alluvium.kernel.internal.features.TableFeatures;
+import dev.alluvium.kernel.internal.log.TableState;
+import dev.alluvium.kernel.internal.transaction.FileSwap;
+import dev.alluvium.kernel.internal.transaction.SwapLoop;
+import dev.alluvium.kernel.internal.transaction.WideStatistics;
+import dev.alluvium.kernel.maintenance.MaintenanceReport;
+import dev.alluvium.kernel.types.StructType;
+import dev.alluvium.kernel.write.CommitResult;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Brings back an earlier version as a new one. Its adds and removes are changes of data, from which
+ * readers work out the change feed.
+ */
+public final class Restore {
+  private final TableState target;
+
+  // Of the latest attempt.
+  private Totals removed = new Totals();
+  private Totals returned = new Totals();
+
+  private static final class Totals {
+    long files;
+    long bytes;
+
+    void add(AddFile file) {
+      files++;
+      bytes += file.size();
+    }
+  }
+
+  private Restore(TableState target) {
+    this.target = target;
+  }
+
+  public static MaintenanceReport to(TableState known, long version) {
+    Restore restore = new Restore(TableState.at(known.engine(), known.root(), version));
+    Optional<CommitResult.Committed> commit = SwapLoop.commit(known, restore::swapAfter);
+    return new MaintenanceReport(
+        restore.removed.files,
+        restore.removed.bytes,
+        restore.returned.files,
+        restore.returned.bytes,
+        0,
+        commit,
+        List.of());
+  }
+
+  private Optional<FileSwap> swapAfter(TableState latest) {
+    if (!target.metadata().id().equals(latest.metadata().id())) {
+      throw RestoredDesign.refusal(target, "is of a table with another id");
+    }
+    TableFeatures.check(latest.protocol(), latest.metadata(), Access.APPEND);
+    Metadata metadata = RestoredDesign.metadata(target, latest);
+    List<DomainMetadata> domains = RestoredDesign.domains(target, latest);
+
+    FileDifference newer = new FileDifference(latest, target);
+    removed = new Totals();
+    newer.open().forEach(removed::add);
+    if (removed.files > 0) {
+      TableFeatures.check(latest.protocol(), latest.metadata(), Access.REMOVE);
+    }
+
+    boolean needsRowIds =
+        TableFeatures.supports(latest.protocol(), TableFeatures.ROW_TRACKING)
+            && !Boolean.parseBoolean(metadata.properties().get("delta.rowTrackingSuspended"));
+    FileDifference older = new FileDifference(target, latest);
+    returned = new Totals();
+    older.open().map(file -> checked(file, needsRowIds)).forEach(returned::add);
+
+    if (removed.files + returned.files == 0
+        && domains.isEmpty()
+        && metadata.equals(latest.metadata())) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new FileSwap(
+            describe(),
+            metadata,
+            domains,
+            true,
+            newer::open,
+            () -> older.open().map(this::withRowCount),
+            List.of()));
+  }
+
+  private AddFile checked(AddFile file, boolean needsRowIds) {
+    Interruption.check();
+    if (needsRowIds && file.baseRowId() == null) {
+      throw RestoredDesign.refusal(target, "has files from before the table had row ids");
+    }
+    requireExists(target.root().resolve(file.path()));
+    DeletionVector vector = file.deletionVector();
+    Location vectorFile = vector == null ? null : DeletionVectors.locate(target.root(), vector);
+    if (vectorFile != null) {
+      requireExists(vectorFile);
+    }
+    return file;
+  }
+
+  private void requireExists(Location file) {
+    try {
+      if (target.engine().storage().find(file).isEmpty()) {
+        throw new DeltaException(
+            ErrorCode.FILE_MISSING,
+            "Version %s needs %s, which was vacuumed or deleted. Nothing was changed. Bring the file back, or restore a later version."
+                .formatted(target.version(), file));
+      }
+    } catch (IOException e) {
+      throw DeltaException.ofIo("look for " + file, e);
+    }
+  }
+
+  /** A checkpoint may keep no statistics as JSON, yet vectors and row ids need the row count. */
+  private AddFile withRowCount(AddFile file) {
+    if (file.stats() != null || (file.deletionVector() == null && file.baseRowId() == null)) {
+      return file;
+    }
+    FileInfo info =
+        new FileInfo(target.root().resolve(file.path()), file.size(), file.modificationTime());
+    long rows =
+        target
+            .engine()
+            .parquet()
+            .read(List.of(FileSlice.whole(info)), StructType.of(), Condition.TRUE)
+            .map(read -> read.batch().size())
+            .toList()
+            .stream()
+            .mapToLong(Integer::longValue)
+            .sum();
+    return new AddFile(
+        file.path(),
+        file.partitionValues(),
+        file.size(),
+        file.modificationTime(),
+        true,
+        WideStatistics.widened(null, rows, rows),
+        file.tags(),
+        file.deletionVector(),
+        file.baseRowId(),
+        file.defaultRowCommitVersion(),
+        file.clusteringProvider());
+  }
+
+  private FileSwap.Description describe() {
+    return new FileSwap.Description(
+        "RESTORE",
+        Map.of("version", Long.toString(target.version())),
+        Map.of(
+            "numRemovedFiles", Long.toString(removed.files),
+            "removedFilesSize", Long.toString(removed.bytes),
+            "numRestoredFiles", Long.toString(returned.files),
+            "restoredFilesSize", Long.toString(returned.bytes)));
+  }
+}

@@ -1,0 +1,114 @@
+package dev.alluvium.kernel.internal.maintenance;
+
+import dev.alluvium.kernel.engine.Engine;
+import dev.alluvium.kernel.engine.ParquetOptions;
+import dev.alluvium.kernel.internal.codec.TagReader;
+import dev.alluvium.kernel.internal.codec.TagWriter;
+import dev.alluvium.kernel.internal.read.DataFile;
+import dev.alluvium.kernel.internal.read.TableContext;
+import dev.alluvium.kernel.internal.writer.TableWriteSpec;
+import dev.alluvium.kernel.maintenance.MaintenanceResult;
+import dev.alluvium.kernel.maintenance.MaintenanceTask;
+import dev.alluvium.kernel.types.ColumnPath;
+import dev.alluvium.kernel.write.WriterOptions;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Files of one partition whose live rows are to be copied into new ones.
+ *
+ * @param version the one in which the inputs were live
+ * @param order physical paths of the columns that divide the rows; none if they keep their order
+ * @param ranges into how many parts those columns divide the rows
+ * @param tags of the new files
+ */
+record RewriteTask(
+    TableWriteSpec table,
+    long version,
+    List<DataFile> inputs,
+    List<ColumnPath> order,
+    int ranges,
+    WriterOptions files,
+    Map<String, String> tags)
+    implements MaintenanceTask {
+
+  static final String CLUSTERING_PROVIDER = "alluvium";
+
+  private static final int TABLE = 1;
+  private static final int TABLE_VERSION = 2;
+  private static final int INPUT = 3;
+  private static final int ORDER = 4;
+  private static final int RANGES = 5;
+  private static final int COMPRESSION = 6;
+  private static final int FILE_BYTES = 7;
+  private static final int FILE_ROWS = 8;
+  private static final int BUFFER_BYTES = 9;
+  private static final int TAG = 10;
+
+  static RewriteTask decode(byte[] bytes) {
+    TagReader in = new TagReader(MaintenanceForms.TASK, bytes, MaintenanceForms.VERSION, TAG);
+    if (!in.has(INPUT)) {
+      throw in.damaged("it names no file");
+    }
+    Map<String, String> tags = new TreeMap<>();
+    in.map(TAG).forEach((key, value) -> tags.put(key, value == null ? "" : value));
+    return new RewriteTask(
+        TableWriteSpec.fromBytes(in.bytes(TABLE)),
+        in.number(TABLE_VERSION),
+        in.all(INPUT).stream().map(DataFile::fromBytes).toList(),
+        in.all(ORDER).stream()
+            .map(path -> new TagReader(MaintenanceForms.TASK, path, MaintenanceForms.VERSION, 1))
+            .map(path -> new ColumnPath(path.strings(1)))
+            .toList(),
+        (int) in.number(RANGES),
+        new WriterOptions(
+            in.constant(COMPRESSION, ParquetOptions.Compression.class),
+            in.number(FILE_BYTES),
+            in.number(FILE_ROWS),
+            in.number(BUFFER_BYTES)),
+        tags);
+  }
+
+  TagWriter encode() {
+    TagWriter out =
+        new TagWriter(MaintenanceForms.VERSION)
+            .bytes(TABLE, table.toBytes())
+            .number(TABLE_VERSION, version);
+    inputs.forEach(input -> out.bytes(INPUT, input.toBytes()));
+    for (ColumnPath path : order) {
+      out.bytes(ORDER, new TagWriter(MaintenanceForms.VERSION).strings(1, path.names()).toBytes());
+    }
+    return out.number(RANGES, (long) ranges)
+        .string(COMPRESSION, files.compression().name())
+        .number(FILE_BYTES, files.targetFileBytes())
+        .number(FILE_ROWS, files.maxFileRows())
+        .number(BUFFER_BYTES, files.bufferBytes())
+        .map(TAG, tags);
+  }
+
+  /** The partition values as the log spells them, which the new files get unchanged. */
+  Map<String, @Nullable String> partition() {
+    return inputs.get(0).partitionValues();
+  }
+
+  boolean keepsOrder() {
+    return order.isEmpty();
+  }
+
+  @Override
+  public long sizeInBytes() {
+    return inputs.stream().mapToLong(DataFile::fileSize).sum();
+  }
+
+  @Override
+  public MaintenanceResult run(Engine engine) {
+    return new TableContext(table.root(), version).get(() -> new Rewriter(engine, this).run());
+  }
+
+  @Override
+  public byte[] toBytes() {
+    return MaintenanceForms.wrap(MaintenanceForms.OPTIMIZE, encode());
+  }
+}

@@ -1,0 +1,159 @@
+package dev.alluvium.kernel.internal.maintenance;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.alluvium.kernel.data.Batch;
+import dev.alluvium.kernel.data.ColumnData;
+import dev.alluvium.kernel.data.Columns;
+import dev.alluvium.kernel.data.Cursor;
+import dev.alluvium.kernel.data.HeapInts;
+import dev.alluvium.kernel.data.HeapLongs;
+import dev.alluvium.kernel.data.Selection;
+import dev.alluvium.kernel.engine.Engine;
+import dev.alluvium.kernel.engine.FileBatch;
+import dev.alluvium.kernel.engine.FileInfo;
+import dev.alluvium.kernel.engine.FileSlice;
+import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.expressions.Condition;
+import dev.alluvium.kernel.internal.actions.AddFile;
+import dev.alluvium.kernel.internal.deletion.DeletionVectors;
+import dev.alluvium.kernel.internal.deletion.RowSet;
+import dev.alluvium.kernel.internal.read.DataFile;
+import dev.alluvium.kernel.internal.writer.StagedFile;
+import dev.alluvium.kernel.types.StructField;
+import dev.alluvium.kernel.types.StructType;
+import dev.alluvium.kernel.write.DataWriter;
+import dev.alluvium.kernel.write.WriterOptions;
+import dev.alluvium.kernel.write.WrittenFile;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Runs one rewrite task. */
+final class Rewriter {
+  /** Sizes are estimates, so a file may pass the target rather than leave a sliver to the next. */
+  private static final double SIZE_TOLERANCE = 1.5;
+
+  private final Engine engine;
+  private final RewriteTask task;
+  private final CopyLayout layout;
+
+  Rewriter(Engine engine, RewriteTask task) {
+    this.engine = engine;
+    this.task = task;
+    this.layout = new CopyLayout(task);
+  }
+
+  RewriteResult run() {
+    ZOrder order = task.ranges() > 1 ? sampleOrder() : null;
+    WriterOptions asked = task.files();
+    WriterOptions options =
+        new WriterOptions(
+            asked.compression(),
+            (long) (asked.targetFileBytes() * SIZE_TOLERANCE),
+            asked.maxFileRows(),
+            asked.bufferBytes());
+    List<Long> physicalRows = new ArrayList<>();
+    try (DataWriter writer = layout.spec.open(engine, layout.spec.schema(), options)) {
+      for (DataFile input : task.inputs()) {
+        physicalRows.add(
+            read(input, layout.stored, rows -> writer.write(complete(input, rows, order))));
+      }
+      RewriteResult result =
+          new RewriteResult(
+              task, physicalRows, writer.flush().stream().map(Rewriter::output).toList());
+      if (!result.addsUp()) {
+        throw new DeltaException(
+            ErrorCode.CORRUPT_TABLE,
+            "A deletion vector of %s, or of a file beside it, names rows that its file lacks. Repair it."
+                .formatted(task.inputs().get(0).path()));
+      }
+      return result;
+    }
+  }
+
+  private ZOrder sampleOrder() {
+    Set<String> names =
+        task.order().stream().map(path -> path.names().get(0)).collect(Collectors.toSet());
+    StructType keys =
+        new StructType(
+            layout.stored.fields().stream().filter(field -> names.contains(field.name())).toList());
+    ZOrder.Sample sample = new ZOrder.Sample(task.order());
+    for (DataFile input : task.inputs()) {
+      read(input, keys, rows -> sample.add(rows.batch()));
+    }
+    return new ZOrder(sample, task.ranges());
+  }
+
+  /** Visits the live rows of a file, and gives the number of its physical rows. */
+  private long read(DataFile input, StructType columns, Consumer<FileBatch> visit) {
+    Location root = task.table().root();
+    RowSet deleted = DeletionVectors.read(engine, root, input.deleted());
+    FileInfo file =
+        new FileInfo(root.resolve(input.path()), input.fileSize(), input.modificationTime());
+    long rows = 0;
+    try (Cursor<FileBatch> batches =
+        engine.parquet().read(List.of(FileSlice.whole(file)), columns, Condition.TRUE)) {
+      for (FileBatch next = batches.next(); next != null; next = batches.next()) {
+        Interruption.check();
+        int size = next.batch().size();
+        Selection live = deleted.outside(next.firstRow(), size);
+        if (live.count() > 0) {
+          visit.accept(
+              new FileBatch(
+                  file, next.firstRow(), new Batch(columns, size, next.batch().columns(), live)));
+        }
+        rows += size;
+      }
+    }
+    return rows;
+  }
+
+  /** Makes stored rows into those of the layout. */
+  private Batch complete(DataFile input, FileBatch read, @Nullable ZOrder order) {
+    Batch rows = read.batch();
+    List<ColumnData> columns = new ArrayList<>(rows.columns());
+    if (layout.tracksRows) {
+      int ids = columns.size() - 2;
+      columns.set(ids, withDefaults(read, ids, input.baseRowId(), 1));
+      columns.set(ids + 1, withDefaults(read, ids + 1, input.defaultRowCommitVersion(), 0));
+    }
+    for (StructField column : layout.partitioning.columns().fields()) {
+      Object value = layout.partitioning.valueOf(column, task.partition());
+      columns.add(Columns.constant(column.type(), value, rows.size()));
+    }
+    if (order != null) {
+      columns.add(new HeapInts(order.ranges(rows), null));
+    }
+    return new Batch(layout.spec.schema(), rows.size(), columns, rows.selection());
+  }
+
+  /** A row that stores no value has the file's, plus a step for each row before it. */
+  private static ColumnData withDefaults(
+      FileBatch read, int column, @Nullable Long base, int step) {
+    ColumnData.Longs stored = (ColumnData.Longs) read.batch().column(column);
+    if (base == null) {
+      return stored;
+    }
+    long[] values = new long[read.batch().size()];
+    for (int row = 0; row < values.length; row++) {
+      values[row] = stored.isNull(row) ? base + step * (read.firstRow() + row) : stored.get(row);
+    }
+    return new HeapLongs(values, null);
+  }
+
+  private static RewriteResult.Output output(WrittenFile file) {
+    AddFile add = ((StagedFile) file).add();
+    return new RewriteResult.Output(
+        add.path(),
+        add.size(),
+        add.modificationTime(),
+        file.rowCount(),
+        requireNonNull(add.stats()));
+  }
+}

@@ -1,0 +1,90 @@
+package dev.alluvium.kernel.internal.maintenance;
+
+import dev.alluvium.kernel.data.Cursor;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.internal.features.TableFeatures;
+import dev.alluvium.kernel.internal.features.TableProperty;
+import dev.alluvium.kernel.internal.log.TableState;
+import dev.alluvium.kernel.internal.read.TableContext;
+import dev.alluvium.kernel.maintenance.Maintenance;
+import dev.alluvium.kernel.maintenance.MaintenanceReport;
+import dev.alluvium.kernel.maintenance.MaintenanceResult;
+import dev.alluvium.kernel.maintenance.MaintenanceTask;
+import dev.alluvium.kernel.maintenance.VacuumRequest;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** Deletes the files that no version within a retention needs. It commits nothing. */
+public final class Vacuum implements Maintenance {
+  private final TableState state;
+  private final VacuumRequest request;
+  private final Duration retention;
+
+  /** Refuses a table or a request that cannot be served. */
+  public Vacuum(TableState state, VacuumRequest request) {
+    TableFeatures.checkMaintainable(state.protocol(), state.metadata());
+    Duration ofTable = TableProperty.DELETED_FILE_RETENTION.get(state.metadata());
+    this.state = state;
+    this.request = request;
+    this.retention = Objects.requireNonNullElse(request.retention(), ofTable);
+    if (retention.isNegative() || request.tasks() < 1) {
+      throw new DeltaException(
+          ErrorCode.INVALID_ARGUMENT,
+          "A vacuum needs a retention of zero or more, and at least one task.");
+    }
+    if (retention.compareTo(ofTable) < 0 && !request.force()) {
+      throw new DeltaException(
+          ErrorCode.INVALID_ARGUMENT,
+          ("A retention of %s hours is shorter than the table's %s hours, and could delete files"
+                  + " that a reader, a running writer or a savepoint needs. Retain more, lower '%s',"
+                  + " or force the vacuum if nothing else uses the table.")
+              .formatted(
+                  retention.toHours(),
+                  ofTable.toHours(),
+                  TableProperty.DELETED_FILE_RETENTION.key()));
+    }
+  }
+
+  @Override
+  public Cursor<MaintenanceTask> plan() {
+    long now = state.engine().clock().millis();
+    long cutoff =
+        retention.compareTo(Duration.ofMillis(now)) > 0
+            ? Long.MIN_VALUE
+            : now - retention.toMillis();
+    return Cursor.of(
+        IntStream.range(0, request.tasks())
+            .mapToObj(
+                share ->
+                    new SweepTask(
+                        state.root(),
+                        state.metadata().id(),
+                        cutoff,
+                        share,
+                        request.tasks(),
+                        request.dryRun()))
+            .toList());
+  }
+
+  @Override
+  public MaintenanceReport finish(List<MaintenanceResult> results) {
+    SweepResult total = SweepResult.NOTHING;
+    for (MaintenanceResult result : results) {
+      total =
+          total.plus(
+              new TableContext(state.root())
+                  .get(() -> MaintenanceForms.expect(SweepResult.class, result)));
+    }
+    return new MaintenanceReport(
+        total.files(), total.bytes(), 0, 0, 0, Optional.empty(), total.examples());
+  }
+
+  @Override
+  public MaintenanceReport execute() {
+    return finish(plan().map(task -> task.run(state.engine())).toList());
+  }
+}

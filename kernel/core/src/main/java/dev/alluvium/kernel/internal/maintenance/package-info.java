@@ -1,0 +1,5 @@
+/** Optimize, vacuum and restore. */
+@NullMarked
+package dev.alluvium.kernel.internal.maintenance;
+
+import org.jspecify.annotations.NullMarked;

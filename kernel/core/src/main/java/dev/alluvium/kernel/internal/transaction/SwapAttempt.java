@@ -1,0 +1,217 @@
+package dev.alluvium.kernel.internal.transaction;
+
+import dev.alluvium.kernel.actions.Metadata;
+import dev.alluvium.kernel.data.Cursor;
+import dev.alluvium.kernel.engine.Content;
+import dev.alluvium.kernel.internal.actions.ActionKind;
+import dev.alluvium.kernel.internal.actions.ActionRows;
+import dev.alluvium.kernel.internal.actions.AddFile;
+import dev.alluvium.kernel.internal.actions.CommitInfo;
+import dev.alluvium.kernel.internal.actions.DomainMetadata;
+import dev.alluvium.kernel.internal.actions.RemoveFile;
+import dev.alluvium.kernel.internal.features.CommitDraft;
+import dev.alluvium.kernel.internal.features.TableFeatures;
+import dev.alluvium.kernel.internal.log.TableState;
+import dev.alluvium.kernel.internal.replay.FileReplay;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** A swap as the commit that follows one state. Its body is streamed, never held. */
+final class SwapAttempt implements CommitDraft, Content {
+  final String txnId = UUID.randomUUID().toString();
+
+  private final TableState previous;
+  private final FileSwap swap;
+  private final long time;
+  private final Map<String, @Nullable Object> info = new LinkedHashMap<>();
+  private final Map<String, String> tags = new TreeMap<>();
+  private final Map<String, DomainMetadata> domains = new TreeMap<>();
+  private Metadata metadata;
+  private @Nullable Long firstRowId;
+
+  SwapAttempt(TableState previous, FileSwap swap) {
+    this.previous = previous;
+    this.swap = swap;
+    this.time = previous.engine().clock().millis();
+    this.metadata = swap.metadata();
+    swap.domains().forEach(domain -> domains.put(domain.domain(), domain));
+    TableFeatures.stamp(previous.protocol(), this);
+    info.put("timestamp", time);
+    info.put("operation", swap.description().operation());
+    info.put("operationParameters", new TreeMap<>(swap.description().parameters()));
+    info.put("readVersion", previous.version());
+    info.put("isolationLevel", swap.dataChange() ? "Serializable" : "SnapshotIsolation");
+    info.put("isBlindAppend", false);
+    info.put("operationMetrics", new TreeMap<>(swap.description().metrics()));
+    info.put("engineInfo", "Alluvium");
+    info.put("txnId", txnId);
+    if (!tags.isEmpty()) {
+      info.put("tags", tags);
+    }
+  }
+
+  @Override
+  public void writeTo(OutputStream out) throws IOException {
+    write(out, ActionKind.COMMIT_INFO, Cursor.of(List.of(new CommitInfo(info))));
+    if (!previous.metadata().equals(metadata)) {
+      write(out, ActionKind.METADATA, Cursor.of(List.of(metadata)));
+    }
+    write(out, ActionKind.DOMAIN, Cursor.of(List.copyOf(domains.values())));
+    write(out, ActionKind.REMOVE, swap.removed().get().map(this::tombstone));
+    write(
+        out,
+        ActionKind.ADD,
+        swap.returned()
+            .get()
+            .map(add -> stamped(add, add.baseRowId(), add.defaultRowCommitVersion())));
+    List<AddFile> created = new ArrayList<>();
+    long rowsBefore = 0;
+    for (FileSwap.NewFile file : swap.created()) {
+      created.add(
+          firstRowId == null
+              ? stamped(file.add(), null, null)
+              : stamped(file.add(), firstRowId + rowsBefore, version()));
+      rowsBefore += file.rows();
+    }
+    write(out, ActionKind.ADD, Cursor.of(created));
+  }
+
+  @Override
+  public long version() {
+    return previous.version() + 1;
+  }
+
+  @Override
+  public long time() {
+    return time;
+  }
+
+  @Override
+  public Metadata metadata() {
+    return metadata;
+  }
+
+  @Override
+  public boolean wasActive(String feature) {
+    return TableFeatures.isActive(previous.protocol(), previous.metadata(), feature);
+  }
+
+  @Override
+  public long previousTimestamp() {
+    return previous.timestamp();
+  }
+
+  @Override
+  public Optional<String> previousDomain(String domain) {
+    return Optional.ofNullable(previous.domains().get(domain)).map(DomainMetadata::configuration);
+  }
+
+  // A swap only moves rows or goes back to a state that was valid. Whoever makes one has checked
+  // it against the rules on changing rows, so the features are told of no such change.
+
+  @Override
+  public boolean addsRows() {
+    return false;
+  }
+
+  @Override
+  public boolean removesRows() {
+    return false;
+  }
+
+  @Override
+  public boolean renamesOrDropsColumns() {
+    return false;
+  }
+
+  @Override
+  public boolean copiesRows() {
+    return false;
+  }
+
+  @Override
+  public boolean anyPreviousFile(Predicate<AddFile> test) {
+    try (Cursor<AddFile> found =
+        FileReplay.liveFiles(previous).map(file -> test.test(file) ? file : null)) {
+      return found.next() != null;
+    }
+  }
+
+  @Override
+  public long numberNewRows(long first) {
+    firstRowId = first;
+    return Math.addExact(first, swap.created().stream().mapToLong(FileSwap.NewFile::rows).sum());
+  }
+
+  @Override
+  public void setProperty(String key, String value) {
+    Map<String, String> properties = new HashMap<>(metadata.properties());
+    properties.put(key, value);
+    metadata = metadata.withProperties(properties);
+  }
+
+  @Override
+  public void setDomain(String domain, String configuration) {
+    domains.put(domain, new DomainMetadata(domain, configuration, false));
+  }
+
+  @Override
+  public void setInfo(String key, Object value) {
+    info.put(key, value);
+  }
+
+  @Override
+  public void setTag(String key, String value) {
+    tags.put(key, value);
+  }
+
+  private <T> void write(OutputStream out, ActionKind<T> kind, Cursor<T> actions)
+      throws IOException {
+    try (actions) {
+      ActionRows rows =
+          new ActionRows(
+              ActionKind.shape(kind), batch -> previous.engine().json().write(batch, out));
+      for (T action = actions.next(); action != null; action = actions.next()) {
+        rows.add(kind, action);
+      }
+      rows.flush();
+    }
+  }
+
+  private RemoveFile tombstone(AddFile file) {
+    return new RemoveFile(
+        file.path(),
+        time,
+        swap.dataChange(),
+        file.partitionValues(),
+        file.size(),
+        file.deletionVector(),
+        file.baseRowId(),
+        file.defaultRowCommitVersion());
+  }
+
+  private AddFile stamped(AddFile add, @Nullable Long baseRowId, @Nullable Long commitVersion) {
+    return new AddFile(
+        add.path(),
+        add.partitionValues(),
+        add.size(),
+        add.modificationTime(),
+        swap.dataChange(),
+        add.stats(),
+        add.tags(),
+        add.deletionVector(),
+        baseRowId,
+        commitVersion,
+        add.clusteringProvider());
+  }
+}

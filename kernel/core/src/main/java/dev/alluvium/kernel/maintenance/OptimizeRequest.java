@@ -1,0 +1,58 @@
+package dev.alluvium.kernel.maintenance;
+
+import dev.alluvium.kernel.expressions.Condition;
+import dev.alluvium.kernel.types.ColumnPath;
+import dev.alluvium.kernel.write.WriterOptions;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Which files an optimize rewrites, and how.
+ *
+ * @param partitions a condition on partition columns alone
+ * @param zOrder the columns by which rows are divided among files. If empty, they are the table's
+ *     clustering columns; without those, rows keep their order.
+ * @param files the size and codec of new files, and the memory of each task's writer
+ * @param tags only files that have all of these tags are rewritten
+ * @param tiered whether this optimize is one of many: it merges only ten or more files with a like
+ *     number of rows, purges only large files that have lost a quarter of theirs, and keeps the
+ *     order of rows
+ */
+public record OptimizeRequest(
+    Condition partitions,
+    List<ColumnPath> zOrder,
+    WriterOptions files,
+    Map<String, String> tags,
+    boolean tiered)
+    implements Serializable {
+
+  /** Merges every file that is under half the target size, and purges every deleted row. */
+  public static final OptimizeRequest DEFAULT =
+      new OptimizeRequest(Condition.TRUE, List.of(), WriterOptions.DEFAULT, Map.of(), false);
+
+  public OptimizeRequest {
+    zOrder = List.copyOf(zOrder);
+    tags = Map.copyOf(tags);
+  }
+
+  public OptimizeRequest where(Condition wanted) {
+    return new OptimizeRequest(wanted, zOrder, files, tags, tiered);
+  }
+
+  public OptimizeRequest zOrderBy(ColumnPath... columns) {
+    return new OptimizeRequest(partitions, List.of(columns), files, tags, tiered);
+  }
+
+  public OptimizeRequest writing(WriterOptions options) {
+    return new OptimizeRequest(partitions, zOrder, options, tags, tiered);
+  }
+
+  public OptimizeRequest onlyTagged(String key, String value) {
+    return new OptimizeRequest(partitions, zOrder, files, Map.of(key, value), tiered);
+  }
+
+  public OptimizeRequest inTiers() {
+    return new OptimizeRequest(partitions, zOrder, files, tags, true);
+  }
+}

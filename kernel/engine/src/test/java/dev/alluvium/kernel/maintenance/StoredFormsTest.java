@@ -1,0 +1,83 @@
+package dev.alluvium.kernel.maintenance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.errors.ErrorCode;
+import java.util.Base64;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** Bytes of each released version, which every later release must read. */
+class StoredFormsTest {
+  private static final byte[] OPTIMIZE_TASK =
+      decode(
+          """
+          AQEAAAEeAQEAAACXAQEAAAARbWVtb3J5Oi8vYnVja2V0L3QCAAAAAQEDAAAAAQIGAAAACHRhYmxlLWlkBwAA
+          AAdwYXJxdWV0CAAAAFZ7InR5cGUiOiJzdHJ1Y3QiLCJmaWVsZHMiOlt7Im5hbWUiOiJpZCIsInR5cGUiOiJs
+          b25nIiwibnVsbGFibGUiOnRydWUsIm1ldGFkYXRhIjp7fX1dfQIAAAABAwMAAAApAQEAAAAJYS5wYXJxdWV0
+          AgAAAAICvAMAAAABBQQAAAABAAUAAAACArwEAAAACAEBAAAAAmlkBQAAAAECBgAAAAZTTkFQUFkHAAAAAgPo
+          CAAAAAEyCQAAAAIH0AoAAAAWAQEAAAAKYWxsdXZpdW0uawIAAAABdg==
+          """);
+  private static final byte[] OPTIMIZE_RESULT =
+      decode(
+          """
+          AQEAAAFmAQEAAAEeAQEAAACXAQEAAAARbWVtb3J5Oi8vYnVja2V0L3QCAAAAAQEDAAAAAQIGAAAACHRhYmxl
+          LWlkBwAAAAdwYXJxdWV0CAAAAFZ7InR5cGUiOiJzdHJ1Y3QiLCJmaWVsZHMiOlt7Im5hbWUiOiJpZCIsInR5
+          cGUiOiJsb25nIiwibnVsbGFibGUiOnRydWUsIm1ldGFkYXRhIjp7fX1dfQIAAAABAwMAAAApAQEAAAAJYS5w
+          YXJxdWV0AgAAAAICvAMAAAABBQQAAAABAAUAAAACArwEAAAACAEBAAAAAmlkBQAAAAECBgAAAAZTTkFQUFkH
+          AAAAAgPoCAAAAAEyCQAAAAIH0AoAAAAWAQEAAAAKYWxsdXZpdW0uawIAAAABdgIAAAABBAMAAAA3AQEAAAAJ
+          Yi5wYXJxdWV0AgAAAAICWAMAAAABBgQAAAABBAUAAAAQeyJudW1SZWNvcmRzIjo0fQ==
+          """);
+  private static final byte[] VACUUM_TASK =
+      decode(
+          """
+          AQIAAAA9AQEAAAARbWVtb3J5Oi8vYnVja2V0L3QCAAAACHRhYmxlLWlkAwAAAAID6AQAAAABAAUAAAABAQYA
+          AAABAQ==
+          """);
+  private static final byte[] VACUUM_RESULT =
+      decode(
+          """
+          AQIAAAApAQEAAAABAgIAAAABHgMAAAAXbWVtb3J5Oi8vYnVja2V0L3QvYSUyMGI=
+          """);
+
+  private static byte[] decode(String text) {
+    return Base64.getMimeDecoder().decode(text);
+  }
+
+  @Test
+  void readsAndWritesVersionOne() {
+    for (byte[] task : List.of(OPTIMIZE_TASK, VACUUM_TASK)) {
+      assertThat(MaintenanceTask.fromBytes(task).toBytes()).isEqualTo(task);
+    }
+    for (byte[] result : List.of(OPTIMIZE_RESULT, VACUUM_RESULT)) {
+      assertThat(MaintenanceResult.fromBytes(result).toBytes()).isEqualTo(result);
+    }
+    assertThat(MaintenanceTask.fromBytes(OPTIMIZE_TASK).sizeInBytes()).isEqualTo(700);
+    MaintenanceReport report =
+        new Rows(Rows.FLAT)
+            .latest()
+            .vacuum(VacuumRequest.DEFAULT)
+            .finish(List.of(MaintenanceResult.fromBytes(VACUUM_RESULT)));
+    assertThat(List.of(report.filesRemoved(), report.bytesRemoved())).containsExactly(2L, 30L);
+    assertThat(report.deleted()).containsExactly(Location.of("memory://bucket/t/a b"));
+  }
+
+  @Test
+  void refusesTheWorkOfAnotherTableOrKindOrRelease() {
+    Rows table = new Rows(Rows.FLAT);
+    Maintenance optimize = table.latest().optimize(OptimizeRequest.DEFAULT);
+
+    table.fails(
+        ErrorCode.TABLE_REPLACED, () -> MaintenanceTask.fromBytes(VACUUM_TASK).run(table.engine));
+    table.fails(
+        ErrorCode.TABLE_REPLACED,
+        () -> optimize.finish(List.of(MaintenanceResult.fromBytes(OPTIMIZE_RESULT))));
+    table.fails(
+        ErrorCode.INVALID_ARGUMENT,
+        () -> optimize.finish(List.of(MaintenanceResult.fromBytes(VACUUM_RESULT))));
+    assertThatThrownBy(() -> MaintenanceTask.fromBytes(new byte[] {2}))
+        .hasMessageContaining("format version 2");
+  }
+}
