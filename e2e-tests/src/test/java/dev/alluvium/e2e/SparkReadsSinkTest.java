@@ -72,7 +72,7 @@ class SparkReadsSinkTest {
                 .set(RestartStrategyOptions.RESTART_STRATEGY_FIXED_DELAY_ATTEMPTS, FAILURES)
                 .set(
                     RestartStrategyOptions.RESTART_STRATEGY_FIXED_DELAY_DELAY,
-                    Duration.ofMillis(10)));
+                    Duration.ofMillis(100)));
     FAILED.set(0);
     env.fromSequence(0, ROWS - 1)
         .map(new FailingRows(), InternalTypeInfo.of(type))

@@ -150,7 +150,7 @@ class SparkReadsUpsertsTest {
         .set(CheckpointingOptions.TOLERABLE_FAILURE_NUMBER, 1000)
         .set(RestartStrategyOptions.RESTART_STRATEGY, "fixed-delay")
         .set(RestartStrategyOptions.RESTART_STRATEGY_FIXED_DELAY_ATTEMPTS, 2)
-        .set(RestartStrategyOptions.RESTART_STRATEGY_FIXED_DELAY_DELAY, Duration.ofMillis(10));
+        .set(RestartStrategyOptions.RESTART_STRATEGY_FIXED_DELAY_DELAY, Duration.ofMillis(100));
   }
 
   private JobClient start(Configuration config) throws Exception {

@@ -97,7 +97,7 @@ final class SinkCluster implements BeforeAllCallback, AfterEachCallback, AfterAl
     return config
         .set(RestartStrategyOptions.RESTART_STRATEGY, "fixed-delay")
         .set(RestartStrategyOptions.RESTART_STRATEGY_FIXED_DELAY_ATTEMPTS, 20)
-        .set(RestartStrategyOptions.RESTART_STRATEGY_FIXED_DELAY_DELAY, Duration.ofMillis(10));
+        .set(RestartStrategyOptions.RESTART_STRATEGY_FIXED_DELAY_DELAY, Duration.ofMillis(100));
   }
 
   /** Retained checkpoints, taken when the test asks. Flink may add one as the job starts. */

@@ -12,6 +12,7 @@ import dev.alluvium.kernel.AsOf;
 import dev.alluvium.kernel.Snapshot;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.scan.ScanSpec;
 import dev.alluvium.kernel.write.Upkeep;
 import dev.alluvium.testkit.StorageCall;
 import java.io.IOException;
@@ -136,6 +137,17 @@ class LogAsFoundTest {
     t.withCommits(1).commit(t.addIds("x.parquet", 7).substring(0, 30));
 
     t.assertFails(ErrorCode.CORRUPT_TABLE, t::ids, "00000000000000000002.json");
+  }
+
+  @Test
+  void anEmptyCommitIsRefusedUntilItIsFilledIn() {
+    ScanSpec spec = t.withCommits(1).table().snapshot().scan().spec();
+    t.putLog(t.log(2, "json").name(), "");
+
+    t.assertFails(ErrorCode.CORRUPT_TABLE, t::ids, "00000000000000000002.json", "empty");
+    t.assertFails(ErrorCode.CORRUPT_TABLE, t.table().changes(spec, 2)::next, "empty");
+    t.putLog(t.log(2, "json").name(), "{}");
+    assertThat(t.ids()).containsExactly(0L);
   }
 
   @Test

@@ -7,6 +7,7 @@ import dev.alluvium.kernel.engine.FileBatch;
 import dev.alluvium.kernel.engine.FileInfo;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.internal.actions.ActionKind;
 import dev.alluvium.kernel.internal.actions.CommitInfo;
 import dev.alluvium.kernel.types.StructType;
@@ -29,7 +30,19 @@ public record CommitFile(Engine engine, long version, FileInfo file) {
 
   /** The commit's lines; {@link ActionKind#in(Batch)} decodes them. */
   public Cursor<Batch> read(StructType shape) {
-    return engine.json().read(List.of(file), shape).map(FileBatch::batch);
+    return engine.json().read(List.of(whole(file)), shape).map(FileBatch::batch);
+  }
+
+  /** No writer commits nothing: an empty file is what a crash left of a commit. */
+  static FileInfo whole(FileInfo commit) {
+    if (commit.size() == 0) {
+      throw new DeltaException(
+          ErrorCode.CORRUPT_TABLE,
+          "The commit file "
+              + commit.location()
+              + " is empty, so its changes are lost. Bring it back from a backup, or write the line {} into it to go on without them.");
+    }
+    return commit;
   }
 
   public <T> Cursor<T> read(ActionKind<T> kind) {

@@ -37,7 +37,7 @@ public record LogSegment(
     while (index >= 0 && commits.get(index).version() > after) {
       LogFile commit = commits.get(index);
       LogFile file = longestEndingAt.getOrDefault(commit.version(), commit);
-      files.add(file.info());
+      files.add(CommitFile.whole(file.info()));
       index -= (int) (file.lastVersion() - file.version() + 1);
     }
     return files;
