@@ -197,6 +197,31 @@ class UpsertTest {
         });
   }
 
+  /** One very long key makes the feed expect more old keys than it holds at once. */
+  @Test
+  void theFeedPairsEachKeyOnceOverSeveralPasses() {
+    Orders orders = Orders.created(FLAT, VECTORS, "true", FEED, "true");
+    List<List<Object>> rows =
+        IntStream.range(0, 200).mapToObj(id -> List.<Object>of(id, "key " + id)).toList();
+    upsert(orders, Orders.SCHEMA, rows, List.of("region"));
+    Transaction commit = orders.begin(Operation.UPSERT);
+    try (UpsertWriter writer =
+        commit
+            .writeSpec()
+            .openUpserts(orders.healthy, Orders.SCHEMA, List.of("region"), WriterOptions.DEFAULT)) {
+      writer.write(Batch.ofRows(Orders.SCHEMA, rows), row -> row == 0);
+      writer.flush().forEach(commit::add);
+      writer.write(Batch.ofRows(Orders.SCHEMA, List.of(List.of(200, "k".repeat(1 << 20)))));
+      writer.flush().forEach(commit::add);
+    }
+    commit.commit();
+
+    List<String> expected = new ArrayList<>(List.of("delete 0", "insert 200"));
+    IntStream.range(1, 200)
+        .forEach(id -> expected.addAll(List.of("update_preimage " + id, "update_postimage " + id)));
+    assertThat(orders.lastChanges()).containsExactlyInAnyOrderElementsOf(expected);
+  }
+
   @Test
   void theTwoZerosAreOneKey() {
     StructType schema = StructType.of(StructField.of("a", Primitive.FLOAT));
