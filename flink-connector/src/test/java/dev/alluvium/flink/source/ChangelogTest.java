@@ -121,6 +121,8 @@ class ChangelogTest {
     try (SourceJob job = new SourceJob().slow(true).start(source, 3)) {
       job.untilRows(50);
       assertThat(job.stop(savepoints).rows()).hasSizeLessThan(20_000);
+      assertThat(job.start(changelog(table).startVersion(2).project("id"), 2).failure())
+          .hasMessageContainingAll(directory.toString(), "inside version 2", "query that it had");
       List<String> rows = job.slow(false).start(source, 2).finish();
 
       assertThat(rows).hasSize(40_000).doesNotHaveDuplicates().allMatch(row -> keyOf(row) % 2 == 1);

@@ -71,6 +71,27 @@ class EnumeratorTest {
   }
 
   @Test
+  void waitsForItsStartTimeThroughARestoreAndOnlyUntilACommitReachesIt() throws Exception {
+    SampleTable table = SampleTable.in(directory);
+    Instant start = Instant.now().plusSeconds(3600);
+    DeltaSourceBuilder source = table.source().continuous().startTimestamp(start);
+    byte[] state;
+    try (ManualCoordinator first = new ManualCoordinator(source.build(), 1, null)) {
+      state = first.checkpoint(1);
+    }
+    for (int version = 1; version <= 3; version++) {
+      table.append(rows(0, 1, "a"));
+    }
+    Files.setLastModifiedTime(
+        Path.of(table.commitFile(2).path()), FileTime.from(start.plusSeconds(1)));
+
+    try (ManualCoordinator coordinator = new ManualCoordinator(source.build(), 1, state)) {
+      assertThat(coordinator.ask(0)).map(DeltaSplit::version).containsExactly(2L);
+      assertThat(coordinator.ask(0)).map(DeltaSplit::version).containsExactly(3L);
+    }
+  }
+
+  @Test
   void reportsHowFarItIsBehind() throws Exception {
     SampleTable table = SampleTable.in(directory);
     for (int version = 1; version <= 3; version++) {

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.alluvium.kernel.expressions.Condition;
 import dev.alluvium.kernel.expressions.Condition.Op;
+import dev.alluvium.kernel.scan.MetadataColumn;
 import dev.alluvium.kernel.types.ColumnPath;
 import dev.alluvium.kernel.types.Primitive;
 import dev.alluvium.kernel.types.StructField;
@@ -44,6 +45,27 @@ class RestoreTest {
       table.table.snapshot().perform(Upkeep.CHECKPOINT);
 
       assertExactly(job.slow(false).start(table.source(), 3).finish(), inserts(10, 59_990, "a"));
+    }
+  }
+
+  @Test
+  void aChangedQueryReadsTheRestOfTheSnapshotAsOfItsVersion() throws Exception {
+    SampleTable table = SampleTable.in(directory);
+    table.append(rows(0, 40_000, "a"), 10_000);
+
+    try (SourceJob job = new SourceJob().slow(true).start(table.source(), 1)) {
+      job.untilRows(1);
+      job.stop(savepoints).slow(false);
+      table.alter(new TableChange.AddColumn(StructField.of("more", Primitive.STRING)));
+
+      assertThat(job.start(table.source(), 1).failure())
+          .hasMessageContainingAll(directory.toString(), "inside the snapshot of version 1");
+      DeltaSourceBuilder changed =
+          table.source().project("id").metadata(MetadataColumn.COMMIT_VERSION);
+      List<String> rows = job.start(changed, 1).finish();
+      assertThat(rows.size()).isEqualTo(40_000);
+      assertThat(rows.stream().map(row -> row.substring(row.indexOf(','))).distinct())
+          .containsExactly(",a)", ",1)");
     }
   }
 

@@ -221,6 +221,10 @@ final class SourceJob implements AutoCloseable {
               ? "+I(%s,%s)".formatted(row.getLong(0), row.getString(1))
               : row.toString();
       if (job.failAt.remove(text)) {
+        if (!job.shuffles) {
+          // Other readers may take over its splits before this one's record is rolled back.
+          job.recorded.remove(getRuntimeContext().getTaskInfo().getIndexOfThisSubtask());
+        }
         job.failures.incrementAndGet();
         throw new IllegalStateException("Induced failure at " + text);
       }

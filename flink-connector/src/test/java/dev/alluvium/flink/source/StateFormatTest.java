@@ -17,6 +17,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Version 1 of the state, which every later release must read. The kernel's parts are opaque. */
 class StateFormatTest {
@@ -38,21 +40,22 @@ class StateFormatTest {
     assertThat(HEX.formatHex(splits.serialize(split))).isEqualTo(SPEC + COMMIT);
   }
 
-  @Test
-  void fileSplit(@TempDir Path directory) throws IOException {
+  @ParameterizedTest
+  @CsvSource({"01, false", "03, true"})
+  void fileSplit(String kind, boolean ofSnapshot, @TempDir Path directory) throws IOException {
     SampleTable table = SampleTable.in(directory);
     table.append(SampleTable.rows(0, 1, "a"));
     ScanFile file = table.table.snapshot().scan().files().toList().get(0);
     String golden =
         SPEC
             + VERSION_TIME_ROW
-            + "01"
+            + kind
             + HEX.toHexDigits(file.toBytes().length)
             + HEX.formatHex(file.toBytes());
 
     DeltaSplit split = splits.deserialize(1, HEX.parseHex(golden));
 
-    assertThat(split).isEqualTo(new DeltaSplit.OfFile(split.spec(), 7, 1000, file, 42));
+    assertThat(split).isEqualTo(new DeltaSplit.OfFile(split.spec(), 7, 1000, file, ofSnapshot, 42));
     assertThat(HEX.formatHex(splits.serialize(split))).isEqualTo(golden);
   }
 

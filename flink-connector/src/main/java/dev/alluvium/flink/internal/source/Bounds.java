@@ -7,17 +7,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * The commits to read.
  *
- * @param notBefore a start time that no commit had reached when the source was planned
  * @param lastVersion {@link #OPEN} while it is not known
  * @param notAfter an end time that no commit had passed when the source was planned
  * @param endsAtLatest whether {@code lastVersion} is just what was latest then, not a user's choice
  */
 public record Bounds(
-    Position start,
-    @Nullable Instant notBefore,
-    long lastVersion,
-    @Nullable Instant notAfter,
-    boolean endsAtLatest)
+    Position start, long lastVersion, @Nullable Instant notAfter, boolean endsAtLatest)
     implements Serializable {
   public static final long OPEN = Long.MAX_VALUE;
 

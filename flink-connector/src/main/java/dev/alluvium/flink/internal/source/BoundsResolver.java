@@ -65,11 +65,7 @@ final class BoundsResolver {
     if (endsAtLatest) {
       last = choices.start() == null ? start.version() : latest().version();
     }
-    Instant notBefore =
-        choices.start() instanceof AsOf.Time from && start.version() > latest().version()
-            ? from.time()
-            : null;
-    return new Bounds(start, notBefore, last, notAfter, endsAtLatest);
+    return new Bounds(start, last, notAfter, endsAtLatest);
   }
 
   /** The version whose columns are read. */
@@ -103,7 +99,8 @@ final class BoundsResolver {
     }
     if (start instanceof AsOf.Time from) {
       long next = latest().version() + 1;
-      return Position.before(Math.min(next, table.firstVersionFrom(from.time())));
+      long first = table.firstVersionFrom(from.time());
+      return first < next ? Position.before(first) : Position.beforeStartTime(next);
     }
     if (start != null) {
       return Position.before(latest().version() + 1);

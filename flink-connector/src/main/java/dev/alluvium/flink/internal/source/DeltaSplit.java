@@ -18,7 +18,13 @@ public sealed interface DeltaSplit extends SourceSplit {
   DeltaSplit atRow(long row);
 
   /** A file or a part of one, whose rows are all emitted as inserts. */
-  record OfFile(PinnedSpec spec, long version, long commitTime, ScanFile file, long nextRow)
+  record OfFile(
+      PinnedSpec spec,
+      long version,
+      long commitTime,
+      ScanFile file,
+      boolean ofSnapshot,
+      long nextRow)
       implements DeltaSplit {
     @Override
     public String splitId() {
@@ -27,7 +33,7 @@ public sealed interface DeltaSplit extends SourceSplit {
 
     @Override
     public OfFile atRow(long row) {
-      return new OfFile(spec, version, commitTime, file, row);
+      return new OfFile(spec, version, commitTime, file, ofSnapshot, row);
     }
   }
 
@@ -55,6 +61,15 @@ public sealed interface DeltaSplit extends SourceSplit {
     @Override
     public OfCommit atRow(long row) {
       return new OfCommit(spec, version, commitTime, matchableRows, inserting, fileId, row);
+    }
+
+    /** Whether any of its rows has been emitted. */
+    public boolean hasBegun() {
+      return !fileId.isEmpty();
+    }
+
+    public OfCommit withSpec(PinnedSpec other) {
+      return new OfCommit(other, version, commitTime, matchableRows, inserting, fileId, nextRow);
     }
 
     public OfCommit atFile(boolean insertPass, String file) {

@@ -9,7 +9,6 @@ import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.io.Serializable;
-import java.security.MessageDigest;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -56,8 +55,13 @@ public final class PinnedSpec implements Serializable {
     return spec.length;
   }
 
+  /** Whether both are for the same columns and rows, whenever they were planned. */
+  public boolean asksTheSameAs(PinnedSpec other) {
+    return Arrays.equals(queryDigest, other.queryDigest);
+  }
+
   public boolean sameAs(PinnedSpec other) {
-    return Arrays.equals(spec, other.spec) && Arrays.equals(queryDigest, other.queryDigest);
+    return Arrays.equals(spec, other.spec) && asksTheSameAs(other);
   }
 
   /**
@@ -79,9 +83,6 @@ public final class PinnedSpec implements Serializable {
                   + " Start the job without state to read the new table.")
           .inTable(now.location());
     }
-    boolean sameQuery =
-        MessageDigest.isEqual(queryDigest, planned.queryDigest)
-            && was.location().equals(now.location());
-    return sameQuery ? this : planned;
+    return asksTheSameAs(planned) && was.location().equals(now.location()) ? this : planned;
   }
 }

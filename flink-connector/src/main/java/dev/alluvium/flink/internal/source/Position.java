@@ -14,9 +14,18 @@ public record Position(long version, Listing listing, @Nullable FileKey last)
     return new Position(version, Listing.NONE, null);
   }
 
+  /** Before a commit, in a log that had not reached the start time by then. */
+  public static Position beforeStartTime(long version) {
+    return new Position(version, Listing.BEFORE_START_TIME, null);
+  }
+
   /** Before any row of a snapshot. */
   public static Position snapshot(long version) {
     return new Position(version, Listing.SNAPSHOT, null);
+  }
+
+  public boolean isBetweenCommits() {
+    return listing == Listing.NONE || listing == Listing.BEFORE_START_TIME;
   }
 
   public Position after(FileKey file) {
@@ -27,6 +36,8 @@ public record Position(long version, Listing listing, @Nullable FileKey last)
   public enum Listing {
     /** The commit has not been looked at. */
     NONE,
+    /** The same, and no earlier commit has reached the start time. */
+    BEFORE_START_TIME,
     SNAPSHOT,
     ADDED_FILES,
     CHANGE_FILES

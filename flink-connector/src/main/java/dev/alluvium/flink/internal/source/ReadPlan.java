@@ -9,9 +9,11 @@ import dev.alluvium.kernel.Snapshot;
 import dev.alluvium.kernel.data.Cursor;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.expressions.Condition;
 import dev.alluvium.kernel.expressions.Expr;
 import dev.alluvium.kernel.scan.MetadataColumn;
+import dev.alluvium.kernel.scan.Scan;
 import dev.alluvium.kernel.scan.ScanFile;
 import dev.alluvium.kernel.scan.ScanRequest;
 import dev.alluvium.kernel.scan.ScanTotals;
@@ -89,6 +91,30 @@ public record ReadPlan(
 
   public ScanRequest request() {
     return requestOf(choices, layout);
+  }
+
+  /**
+   * Scans the snapshot that a job began with, which after a restore may be older than this plan.
+   */
+  public Scan scanOf(Snapshot snapshot) {
+    if (!snapshot.metadata().id().equals(spec.spec().tableId())) {
+      throw new DeltaException(
+          ErrorCode.TABLE_REPLACED,
+          "The table was dropped and re-created after the job was planned. Start the job again, without state.");
+    }
+    try {
+      return snapshot.scan(request());
+    } catch (DeltaException e) {
+      if (e.code() != ErrorCode.SCHEMA_MISMATCH) {
+        throw e;
+      }
+      throw new DeltaException(
+          ErrorCode.SCHEMA_MISMATCH,
+          "The job's state is inside the snapshot of version %s, which does not fit the columns that it now reads."
+                  .formatted(snapshot.version())
+              + " Restore it with the columns that it had, and change them once the snapshot is read.",
+          e);
+    }
   }
 
   public Location location() {

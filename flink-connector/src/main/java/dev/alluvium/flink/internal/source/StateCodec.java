@@ -11,6 +11,7 @@ import java.io.IOException;
 public final class StateCodec {
   private static final int FILE = 1;
   private static final int COMMIT = 2;
+  private static final int SNAPSHOT_FILE = 3;
 
   private StateCodec() {}
 
@@ -25,8 +26,9 @@ public final class StateCodec {
       out.writeBoolean(commit.inserting());
       writeText(out, commit.fileId());
     } else {
-      out.writeByte(FILE);
-      writeBytes(out, ((DeltaSplit.OfFile) split).file().toBytes());
+      DeltaSplit.OfFile file = (DeltaSplit.OfFile) split;
+      out.writeByte(file.ofSnapshot() ? SNAPSHOT_FILE : FILE);
+      writeBytes(out, file.file().toBytes());
     }
   }
 
@@ -36,9 +38,14 @@ public final class StateCodec {
     long nextRow = in.readLong();
     int kind = in.readByte();
     return switch (kind) {
-      case FILE ->
+      case FILE, SNAPSHOT_FILE ->
           new DeltaSplit.OfFile(
-              spec, version, commitTime, ScanFile.fromBytes(readBytes(in)), nextRow);
+              spec,
+              version,
+              commitTime,
+              ScanFile.fromBytes(readBytes(in)),
+              kind == SNAPSHOT_FILE,
+              nextRow);
       case COMMIT ->
           new DeltaSplit.OfCommit(
               spec, version, commitTime, in.readInt(), in.readBoolean(), readText(in), nextRow);

@@ -15,6 +15,7 @@ import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.scan.ChangeStream;
 import dev.alluvium.kernel.scan.CommitChanges;
+import dev.alluvium.kernel.scan.Scan;
 import dev.alluvium.kernel.scan.ScanFile;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -125,7 +126,7 @@ final class SplitPlanner implements AutoCloseable {
   private Status fill(int maxSplits, long maxFiles) {
     int commits = 0;
     while (true) {
-      boolean between = position.listing() == Listing.NONE;
+      boolean between = position.isBetweenCommits();
       if (between && position.version() > lastVersion) {
         return Status.ENDED;
       }
@@ -159,11 +160,13 @@ final class SplitPlanner implements AutoCloseable {
 
   private void planCommit(CommitChanges commit) {
     long version = commit.version();
-    Instant notBefore = plan.bounds().notBefore();
-    CommitPolicy.Reading reading =
-        notBefore != null && commit.timestamp().isBefore(notBefore)
-            ? CommitPolicy.Reading.NOTHING
-            : CommitPolicy.of(plan.choices().changes(), commit);
+    if (position.listing() == Listing.BEFORE_START_TIME
+        && plan.choices().start() instanceof AsOf.Time start
+        && commit.timestamp().isBefore(start.time())) {
+      position = Position.beforeStartTime(version + 1);
+      return;
+    }
+    CommitPolicy.Reading reading = CommitPolicy.of(plan.choices().changes(), commit);
     Listing listing =
         switch (reading) {
           case ADDED_FILES -> Listing.ADDED_FILES;
@@ -199,8 +202,9 @@ final class SplitPlanner implements AutoCloseable {
       position = Position.before(position.version() + 1);
       return;
     }
+    boolean ofSnapshot = position.listing() == Listing.SNAPSHOT;
     for (ScanFile part : file.split(plan.tuning().splitBytes())) {
-      splits.add(new DeltaSplit.OfFile(spec, position.version(), commitTime, part, 0));
+      splits.add(new DeltaSplit.OfFile(spec, position.version(), commitTime, part, ofSnapshot, 0));
     }
     files++;
     position = position.after(SortedFiles.keyOf(file));
@@ -208,13 +212,9 @@ final class SplitPlanner implements AutoCloseable {
 
   private SortedFiles listSnapshot() {
     Snapshot snapshot = table().snapshot(AsOf.version(position.version()));
-    if (!snapshot.metadata().id().equals(spec.spec().tableId())) {
-      throw new DeltaException(
-          ErrorCode.TABLE_REPLACED,
-          "The table was dropped and re-created after the job was planned. Start the job again, without state.");
-    }
+    Scan scan = plan.scanOf(snapshot);
     commitTime = snapshot.timestamp().toEpochMilli();
-    return SortedFiles.of(snapshot.scan(plan.request()).files(), position.last(), retries);
+    return SortedFiles.of(scan.files(), position.last(), retries);
   }
 
   private SortedFiles listAgain() {

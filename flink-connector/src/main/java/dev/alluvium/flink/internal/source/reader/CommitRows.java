@@ -43,10 +43,17 @@ final class CommitRows {
   }
 
   Cursor<RowRun> from(DeltaSplit.OfCommit position) {
-    CopiedRows copies = findCopies(position.matchableRows());
+    CopiedRows copies =
+        leavesOutCopies(position) ? findCopies(position.matchableRows()) : CopiedRows.NONE;
     List<DeltaSplit.OfCommit> passes =
         position.inserting() ? List.of(position) : List.of(position, position.atFile(true, ""));
     return Cursor.of(passes).flatMap(pass -> runs(pass, copies));
+  }
+
+  boolean leavesOutCopies(DeltaSplit.OfCommit position) {
+    return !commit.hasChangeData()
+        && commit.effect() == CommitChanges.Effect.REWRITE
+        && position.matchableRows() > 0;
   }
 
   private Cursor<RowRun> runs(DeltaSplit.OfCommit from, CopiedRows copies) {
@@ -73,11 +80,6 @@ final class CommitRows {
   }
 
   private CopiedRows findCopies(int matchableRows) {
-    if (commit.hasChangeData()
-        || commit.effect() != CommitChanges.Effect.REWRITE
-        || matchableRows == 0) {
-      return CopiedRows.NONE;
-    }
     CopyFinder finder = new CopyFinder(layout.columns(), matchableRows);
     for (boolean inserting : new boolean[] {false, true}) {
       try (Cursor<Listed> files = files(inserting)) {

@@ -6,6 +6,7 @@ import dev.alluvium.flink.internal.source.PinnedSpec;
 import dev.alluvium.flink.internal.source.ReadPlan;
 import dev.alluvium.flink.internal.source.Retries;
 import dev.alluvium.flink.source.ChangeMode;
+import dev.alluvium.kernel.AsOf;
 import dev.alluvium.kernel.data.Cursor;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
@@ -26,6 +27,7 @@ final class SplitOpener implements AutoCloseable {
   private PinnedSpec lastGiven;
   private PinnedSpec inUse;
   private @Nullable ChangeStream stream;
+  private @Nullable ScanSpec ofOlderSnapshot;
 
   SplitOpener(ReadPlan plan, Retries retries) {
     this.plan = plan;
@@ -42,9 +44,9 @@ final class SplitOpener implements AutoCloseable {
       lastGiven = split.spec();
       stream = null;
     }
-    ScanSpec spec = inUse.spec();
     if (split instanceof DeltaSplit.OfFile file) {
-      return spec.read(open.engine(), file.file(), file.nextRow())
+      return specFor(file)
+          .read(open.engine(), file.file(), file.nextRow())
           .map(
               batch ->
                   new RowRun(
@@ -56,14 +58,39 @@ final class SplitOpener implements AutoCloseable {
           "The job's state is in the middle of a changelog, at version %s. Restore it with 'scan.changes' = 'changelog'."
               .formatted(split.version()));
     }
+    ScanSpec spec = inUse.spec();
     CommitRows rows =
         new CommitRows(commit(spec, split.version()), spec, open.engine(), plan, retries);
-    return rows.from((DeltaSplit.OfCommit) split);
+    DeltaSplit.OfCommit position = (DeltaSplit.OfCommit) split;
+    if (position.hasBegun()
+        && rows.leavesOutCopies(position)
+        && !position.spec().asksTheSameAs(inUse)) {
+      // Other rows would count as copies, so a delete that is out could be left without its insert.
+      throw new DeltaException(
+          ErrorCode.INVALID_ARGUMENT,
+          "The job's state is inside version %s of a changelog, and the job now reads other columns or rows."
+                  .formatted(split.version())
+              + " Restore it with the query that it had, and change that once it has caught up.");
+    }
+    return rows.from(position.withSpec(inUse));
   }
 
   @Override
   public void close() {
     open.close();
+  }
+
+  /**
+   * A snapshot's rows are read as of its own version, even if a changed query was planned later.
+   */
+  private ScanSpec specFor(DeltaSplit.OfFile file) {
+    if (!file.ofSnapshot() || file.version() == inUse.spec().version()) {
+      return inUse.spec();
+    }
+    if (ofOlderSnapshot == null) {
+      ofOlderSnapshot = plan.scanOf(open.table().snapshot(AsOf.version(file.version()))).spec();
+    }
+    return ofOlderSnapshot;
   }
 
   private CommitChanges commit(ScanSpec spec, long version) {

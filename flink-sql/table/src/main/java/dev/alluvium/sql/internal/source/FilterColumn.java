@@ -53,11 +53,11 @@ record FilterColumn(Expr.Ref ref, LogicalType declared, DeltaType stored) {
     Op op = value ? written : written.negated();
     LogicalType type = literal.getOutputDataType().getLogicalType();
     if (stored == Primitive.FLOAT || stored == Primitive.DOUBLE) {
-      // In Flink NaN fails every ordering, so it passes every negated one.
+      // In Flink NaN can fail an ordering and its opposite, so it may pass any negated one.
       return value
           ? literal
               .getValueAs(Number.class)
-              .map(number -> floating(op, number.doubleValue()))
+              .map(number -> floating(op, number.doubleValue(), type))
               .orElse(Condition.TRUE)
           : Condition.TRUE;
     }
@@ -126,7 +126,7 @@ record FilterColumn(Expr.Ref ref, LogicalType declared, DeltaType stored) {
    * Flink may round either side to a float or a double, and may tell the two zeros apart. So the
    * literal counts as the range between the floats on both sides of it.
    */
-  private Condition floating(Op op, double number) {
+  private Condition floating(Op op, double number, LogicalType literal) {
     float nearest = (float) number;
     if (!Float.isFinite(nearest)) {
       return Condition.TRUE;
@@ -137,7 +137,11 @@ record FilterColumn(Expr.Ref ref, LogicalType declared, DeltaType stored) {
       case EQ -> Condition.all(notBelow, notAbove);
       case NE -> Condition.TRUE;
       case LT, LE -> notAbove;
-      case GT, GE -> notBelow;
+      // Statistics prune only once NaN is ruled out, and Flink puts NaN above every decimal.
+      case GT, GE ->
+          literal.is(LogicalTypeRoot.DECIMAL)
+              ? notBelow
+              : Condition.all(notBelow, exactly(Op.LE, storedFloat(Float.POSITIVE_INFINITY)));
     };
   }
 

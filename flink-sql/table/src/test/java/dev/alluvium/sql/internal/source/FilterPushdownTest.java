@@ -91,6 +91,10 @@ class FilterPushdownTest {
     return Stream.of(
         List.of(
             "d > 1",
+            "d > 1.5",
+            "d > 15e-1",
+            "d > 1 OR d = 0.5",
+            "d NOT BETWEEN 0 AND 1.5",
             "d <> 2",
             "d <> 0",
             "d = 0",

@@ -12,7 +12,9 @@ import dev.alluvium.kernel.types.StructField;
 import dev.alluvium.kernel.types.StructType;
 import dev.alluvium.kernel.write.TableDefinition;
 import java.math.BigDecimal;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Collections;
@@ -57,6 +59,25 @@ class TableSourceTest {
     assertThat(Lake.rows(flink, "SELECT ID FROM t WHERE P.X > 1")).containsExactly("+I[2]");
     assertThat(Lake.rows(flink, "SELECT x FROM (SELECT P.X AS x, ID FROM t) WHERE ID = 3"))
         .containsExactly("+I[null]");
+  }
+
+  @Test
+  void skipsFilesBelowAFloatWhereNanCannotPass() throws Exception {
+    Lake lake =
+        new Lake(
+            directory,
+            TableDefinition.of(
+                StructType.of(
+                    StructField.of("id", Primitive.LONG), StructField.of("d", Primitive.DOUBLE))));
+    lake.append(List.of(List.of(1L, 1.0)));
+    lake.append(List.of(List.of(2L, 1.0), List.of(3L, Double.NaN)));
+    lake.append(List.of(List.of(4L, 7.0), List.of(5L, Double.POSITIVE_INFINITY)));
+    TableEnvironment flink = lake.declare(false, "id BIGINT, d DOUBLE");
+
+    assertThat(Lake.rows(flink, "SELECT id FROM t WHERE d > 5.5"))
+        .containsExactlyInAnyOrder("+I[3]", "+I[4]", "+I[5]");
+    lake.lose(Lake.idIs(1));
+    assertThat(Lake.rows(flink, "SELECT id FROM t WHERE d > 5")).containsExactly("+I[4]", "+I[5]");
   }
 
   @Test
@@ -207,6 +228,40 @@ class TableSourceTest {
                 flink,
                 "SELECT s FROM t WHERE part = TIMESTAMP '1969-12-31 23:59:58.5' AND ts = TO_TIMESTAMP_LTZ(-1500, 3)"))
         .hasSize(2);
+  }
+
+  @Test
+  void takesTheOptionNamesOfOtherConnectors() throws Exception {
+    Lake lake = new Lake(directory, POINTS);
+    lake.append(List.of(Arrays.asList(1L, null)));
+    lake.replace(Lake.idIs(1), List.of());
+    lake.append(List.of(Arrays.asList(3L, null)));
+    lake.replace(Condition.TRUE, List.of(Arrays.asList(4L, null)));
+    for (int version = 0; version <= 4; version++) {
+      Files.setLastModifiedTime(
+          directory.resolve("_delta_log/%020d.json".formatted(version)),
+          FileTime.from(Instant.parse("2020-01-1" + version + "T00:00:00Z")));
+    }
+    Map<String, List<Integer>> idsByOptions =
+        Map.of(
+            "'timestampAsOf' = '2020-01-11'", List.of(1),
+            "'scan.timestamp' = '2020-01-13T02:00:00.5+01:00', 'mode' = 'BATCH'", List.of(3),
+            "'startingVersion' = '1', 'endingVersion' = '3', 'ignoreDeletes' = 'true', 'updateCheckDelayMillis' = '5'",
+                List.of(1, 3),
+            "'startingTimestamp' = '2020-01-11 00:00:00.001', 'endingVersion' = '4', 'skipChangeCommits' = 'true'",
+                List.of(3),
+            "'scan.start-timestamp' = '2020-01-10', 'endingTimestamp' = '2020-01-11 12:00'",
+                List.of(1),
+            "'startingVersion' = '0', 'endingVersion' = '4', 'ignoreChanges' = 'true', 'maxFilesPerTrigger' = '1', 'updateCheckIntervalMillis' = '10'",
+                List.of(1, 3, 4),
+            "'startingVersion' = 'latest', 'scan.mode' = 'batch'", List.of());
+    TableEnvironment flink = lake.declare(false, COLUMNS);
+
+    for (Map.Entry<String, List<Integer>> read : idsByOptions.entrySet()) {
+      assertThat(Lake.rows(flink, "SELECT id FROM t /*+ OPTIONS(" + read.getKey() + ") */"))
+          .as(read.getKey())
+          .isEqualTo(read.getValue().stream().map(id -> "+I[" + id + "]").toList());
+    }
   }
 
   @ParameterizedTest
