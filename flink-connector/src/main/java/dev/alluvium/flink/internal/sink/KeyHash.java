@@ -6,6 +6,7 @@ import java.util.Objects;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
@@ -38,12 +39,28 @@ final class KeyHash implements KeySelector<RowData, Integer> {
 
   private static int hashOf(@Nullable Object value) {
     if (value instanceof TimestampData time) {
-      return 31 * Long.hashCode(time.getMillisecond()) + time.getNanoOfMillisecond() / 1000;
+      // Up to a precision of 3, finer digits are lost on the way to the writer.
+      return Long.hashCode(time.getMillisecond());
+    } else if (value instanceof StringData text) {
+      return hashWithoutPadding(text.toBytes());
     } else if (value instanceof Float || value instanceof Double) {
       return Double.hashCode(((Number) value).doubleValue() + 0.0); // The two zeros are one key.
     } else if (value instanceof DecimalData decimal) {
       return decimal.toBigDecimal().stripTrailingZeros().hashCode();
     }
     return value instanceof byte[] bytes ? Arrays.hashCode(bytes) : Objects.hashCode(value);
+  }
+
+  /** The table's column may be a char(n), whatever the type of the rows. */
+  private static int hashWithoutPadding(byte[] text) {
+    int length = text.length;
+    while (length > 0 && text[length - 1] == ' ') {
+      length--;
+    }
+    int hash = 1;
+    for (int i = 0; i < length; i++) {
+      hash = 31 * hash + text[i];
+    }
+    return hash;
   }
 }

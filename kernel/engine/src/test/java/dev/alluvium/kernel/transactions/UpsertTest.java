@@ -6,6 +6,7 @@ import static dev.alluvium.kernel.transactions.Orders.fails;
 import static dev.alluvium.kernel.transactions.Upserts.FEED;
 import static dev.alluvium.kernel.transactions.Upserts.VECTORS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import dev.alluvium.kernel.data.Batch;
 import dev.alluvium.kernel.engine.ParquetOptions;
@@ -232,6 +233,39 @@ class UpsertTest {
     assertThat(orders.rows(ScanRequest.all())).containsExactly(List.of(0.0f));
   }
 
+  @ParameterizedTest
+  @CsvSource({"char(3),1", "varchar(3),3"})
+  void paddingIsNoPartOfACharKey(String declared, int keys) {
+    StructType schema =
+        StructType.of(
+            StructField.of("a", Primitive.STRING)
+                .withMetadata("__CHAR_VARCHAR_TYPE_STRING", declared));
+    Orders orders = Orders.created(TableDefinition.of(schema));
+    orders.add(orders.begin(Operation.APPEND), schema, List.of(List.of("a  "))).commit();
+    upsert(orders, schema, List.of(List.of("a "), List.of("a")), List.of("a"));
+
+    assertThat(orders.rows(ScanRequest.all())).hasSize(keys).contains(List.of("a"));
+  }
+
+  @Test
+  void findsARowThatARestoreBringsBackFromOutsideTheStatistics() throws IOException {
+    Upserts table = Upserts.into(FLAT, VECTORS, "true");
+    Orders orders = table.orders().append("old", 1, 2, 3);
+    orders.delete(Orders.id(Condition.Op.EQ, 3));
+    String whole = addIn(orders, 1);
+    String tight = addIn(orders, 2).replace("id\\\":3", "id\\\":2");
+    assertThat(tight).isNotEqualTo(addIn(orders, 2));
+    orders.commitForeign(tight);
+    List<WrittenFile> files = new ArrayList<>(table.write("+1:new"));
+    files.addAll(table.write("+3:new"));
+    String remove = tight.replace("{\"add\"", "{\"remove\"");
+    orders.beforeNextPut(
+        () -> assertThatCode(() -> orders.commitForeign(remove, whole)).doesNotThrowAnyException());
+    table.stage(files).commit();
+
+    assertThat(table.rows()).containsExactlyInAnyOrder("1:new", "2:old", "3:new");
+  }
+
   @Test
   void refusesWhatCannotBeUpserted() {
     Orders orders = Orders.created(BY_REGION);
@@ -308,6 +342,13 @@ class UpsertTest {
         assertThat(folded).containsExactlyInAnyOrderElementsOf(model);
       }
     }
+  }
+
+  private static String addIn(Orders orders, long version) throws IOException {
+    return orders.logLines(version).stream()
+        .filter(line -> line.startsWith("{\"add\""))
+        .findFirst()
+        .orElseThrow();
   }
 
   private static void upsert(

@@ -26,7 +26,8 @@ final class KeyBounds {
     this.column = column;
     this.usable =
         !Set.<DeltaType>of(Primitive.FLOAT, Primitive.DOUBLE, Primitive.BINARY)
-            .contains(column.type());
+                .contains(column.type())
+            && !KeyColumns.isPadded(column);
   }
 
   void add(ColumnData values, int size) {

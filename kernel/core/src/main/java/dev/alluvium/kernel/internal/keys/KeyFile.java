@@ -67,7 +67,7 @@ public record KeyFile(
   public static StructType stored(StructType key) {
     return new StructType(
         IntStream.range(0, key.size())
-            .mapToObj(i -> StructField.of("key" + i, key.field(i).type()))
+            .mapToObj(i -> KeyColumns.like(key.field(i), "key" + i))
             .toList());
   }
 

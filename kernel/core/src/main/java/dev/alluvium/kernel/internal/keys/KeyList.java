@@ -18,6 +18,7 @@ public final class KeyList {
 
   private final Shape[] shapes;
   private final boolean[] decimals;
+  private final boolean[] padded;
   private byte[] bytes = new byte[256];
   private int[] starts = new int[32];
   private int size;
@@ -26,8 +27,10 @@ public final class KeyList {
   public KeyList(StructType key) {
     this.shapes = key.fields().stream().map(field -> field.type().shape()).toArray(Shape[]::new);
     this.decimals = new boolean[shapes.length];
+    this.padded = new boolean[shapes.length];
     for (int i = 0; i < decimals.length; i++) {
       decimals[i] = key.field(i).type() instanceof DecimalType;
+      padded[i] = KeyColumns.isPadded(key.field(i));
     }
   }
 
@@ -43,7 +46,7 @@ public final class KeyList {
       } else if (decimals[i]) {
         putWideNumber(new BigInteger(((ColumnData.Bytes) column).copy(row)));
       } else {
-        putText((ColumnData.Bytes) column, row);
+        putText((ColumnData.Bytes) column, row, padded[i]);
       }
     }
     if (++size == starts.length) {
@@ -127,10 +130,13 @@ public final class KeyList {
   }
 
   /** Two zeros end the text, so a zero within it is followed by another byte. */
-  private void putText(ColumnData.Bytes column, int row) {
+  private void putText(ColumnData.Bytes column, int row, boolean trim) {
     byte[] text = column.buffer(row);
     int start = column.start(row);
     int length = column.length(row);
+    while (trim && length > 0 && text[start + length - 1] == ' ') {
+      length--;
+    }
     reserve(3 + 2L * length);
     bytes[end++] = 1;
     for (int i = start; i < start + length; i++) {

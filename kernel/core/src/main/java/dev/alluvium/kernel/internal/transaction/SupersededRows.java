@@ -11,9 +11,11 @@ import dev.alluvium.kernel.types.StructType;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Finds the rows that the key files of a transaction supersede. What it has learnt of a data file
@@ -76,14 +78,20 @@ final class SupersededRows {
     files.forEach(file -> unknown.put(KeyHints.idOf(file), file));
     unknown.keySet().removeIf(known::containsKey);
     Map<String, RowSet> found = new HashMap<>();
+    Set<AddFile> partlySearched = new HashSet<>();
     for (List<Integer> group : groups) {
       Map<AddFile, List<SortedKeys>> searches = new LinkedHashMap<>();
       for (int round : group) {
         List<AddFile> open = applyHints(round, unknown, found);
         if (!open.isEmpty()) {
           SortedKeys keys = load(search, group, round);
-          for (AddFile file : search.table().mayMatch(keys.bounds(), open)) {
-            searches.computeIfAbsent(file, f -> new ArrayList<>()).add(keys);
+          Set<AddFile> likely = new HashSet<>(search.table().mayMatch(keys.bounds(), open));
+          for (AddFile file : open) {
+            if (likely.contains(file)) {
+              searches.computeIfAbsent(file, f -> new ArrayList<>()).add(keys);
+            } else if (file.deletionVector() != null) {
+              partlySearched.add(file);
+            }
           }
         }
       }
@@ -96,6 +104,8 @@ final class SupersededRows {
         superseded.put(file, rows);
       }
     }
+    // Statistics need not cover deleted rows, and a RESTORE may bring those back.
+    partlySearched.forEach(file -> known.remove(KeyHints.idOf(file)));
   }
 
   /** Returns the files that are older than a key file, and that none of its hints covers. */

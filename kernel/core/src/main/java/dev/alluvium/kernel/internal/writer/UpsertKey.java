@@ -6,6 +6,7 @@ import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.internal.features.Access;
 import dev.alluvium.kernel.internal.features.TableFeatures;
+import dev.alluvium.kernel.internal.keys.KeyColumns;
 import dev.alluvium.kernel.internal.schema.ColumnMapping;
 import dev.alluvium.kernel.types.ColumnPath;
 import dev.alluvium.kernel.types.Primitive;
@@ -55,7 +56,7 @@ final class UpsertKey {
   StructType physical() {
     ColumnMapping mapping = ColumnMapping.of(spec.protocol(), spec.metadata());
     return new StructType(
-        fields.stream().map(f -> StructField.of(mapping.physicalName(f), f.type())).toList());
+        fields.stream().map(f -> KeyColumns.like(f, mapping.physicalName(f))).toList());
   }
 
   /** The table, with statistics for the key whatever its properties say. */
