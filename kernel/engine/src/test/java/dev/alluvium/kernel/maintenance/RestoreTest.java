@@ -11,6 +11,7 @@ import dev.alluvium.kernel.types.Primitive;
 import dev.alluvium.kernel.types.StructField;
 import dev.alluvium.kernel.write.TableChange;
 import dev.alluvium.kernel.write.TableDefinition;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -80,6 +81,26 @@ class RestoreTest {
     table
         .fails(ErrorCode.UNSUPPORTED_FEATURE, () -> table.latest().restore(1))
         .hasMessageContaining("row ids");
+  }
+
+  @Test
+  void refusesRowIdsFromBeforeRowTrackingBeganAnew() throws IOException {
+    Rows table = new Rows(Rows.TRACKED);
+    String metadata =
+        table
+            .lastCommit()
+            .lines()
+            .filter(line -> line.contains("metaData"))
+            .findAny()
+            .orElseThrow();
+    table.append(0, 5).append(5, 10).optimize();
+    table.delete(Condition.TRUE);
+    table.commitForeign(metadata.replace("_row-id-col-", "_row-id-col-anew-"));
+
+    table
+        .fails(ErrorCode.UNSUPPORTED_FEATURE, () -> table.latest().restore(3))
+        .hasMessageContaining("dropped and added again");
+    assertThat(table.ids()).isEmpty();
   }
 
   @Test

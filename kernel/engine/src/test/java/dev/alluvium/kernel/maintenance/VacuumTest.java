@@ -4,6 +4,7 @@ import static dev.alluvium.kernel.maintenance.Rows.range;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.alluvium.kernel.AsOf;
+import dev.alluvium.kernel.Snapshot;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.write.TableChange;
@@ -136,6 +137,25 @@ class VacuumTest {
 
     tasks.forEach(task -> task.run(table.engine));
 
+    assertThat(table.ids()).isEqualTo(range(0, 10));
+  }
+
+  @Test
+  void followsARetentionThatWasRaisedAfterItsSnapshot() throws IOException {
+    Rows table = new Rows(dir, Rows.FLAT).append(0, 5);
+    Transaction pending = table.stage("eu", 5, 10);
+    age(dir);
+    Snapshot stale = table.latest();
+    Maintenance prepared = stale.vacuum(USUAL);
+    table.alter(
+        new TableChange.SetProperties("delta.deletedFileRetentionDuration", "interval 30 days"));
+
+    assertThat(prepared.execute().deleted()).isEmpty();
+    assertThat(stale.vacuum(USUAL).execute().deleted()).isEmpty();
+    table
+        .fails(ErrorCode.INVALID_ARGUMENT, () -> stale.vacuum(USUAL.retaining(Duration.ofDays(7))))
+        .hasMessageContaining("720 hours");
+    pending.commit();
     assertThat(table.ids()).isEqualTo(range(0, 10));
   }
 

@@ -22,6 +22,7 @@ import java.util.stream.Stream;
 /** An earlier version's schema and properties, less what must never go back. */
 final class RestoredDesign {
   private static final String IDENTITY_MARK = "delta.identity.highWaterMark";
+  private static final String ROW_ID_COLUMN = "delta.rowTracking.materializedRowIdColumnName";
   private static final String MAX_COLUMN_ID = "delta.columnMapping.maxColumnId";
 
   /** These describe the log, so they stay as they are, set or not. */
@@ -56,6 +57,14 @@ final class RestoredDesign {
       throw refusal(target, "had another column mapping mode");
     }
     Map<String, String> now = latest.metadata().properties();
+    // Dropping row tracking forgets this name and the highest id, so old ids would change or
+    // repeat.
+    String idColumn = target.metadata().properties().get(ROW_ID_COLUMN);
+    if (idColumn != null
+        && TableFeatures.supports(target.protocol(), TableFeatures.ROW_TRACKING)
+        && !idColumn.equals(now.get(ROW_ID_COLUMN))) {
+      throw refusal(target, "has row ids from before row tracking was dropped and added again");
+    }
     Map<String, String> properties = new HashMap<>(target.metadata().properties());
     properties.keySet().removeIf(OF_THE_LOG.asMatchPredicate());
     now.forEach(

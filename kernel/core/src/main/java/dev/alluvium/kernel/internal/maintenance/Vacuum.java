@@ -22,15 +22,19 @@ import java.util.stream.IntStream;
 public final class Vacuum implements Maintenance {
   private final TableState state;
   private final VacuumRequest request;
-  private final Duration retention;
 
   /** Refuses a table or a request that cannot be served. */
   public Vacuum(TableState state, VacuumRequest request) {
-    TableFeatures.checkMaintainable(state.protocol(), state.metadata());
-    Duration ofTable = TableProperty.DELETED_FILE_RETENTION.get(state.metadata());
-    this.state = state;
+    this.state = state.refresh();
     this.request = request;
-    this.retention = Objects.requireNonNullElse(request.retention(), ofTable);
+    retentionOf(this.state, request);
+  }
+
+  /** Only the latest version says what must be kept: the retention may have been raised. */
+  private static Duration retentionOf(TableState latest, VacuumRequest request) {
+    TableFeatures.checkMaintainable(latest.protocol(), latest.metadata());
+    Duration ofTable = TableProperty.DELETED_FILE_RETENTION.get(latest.metadata());
+    Duration retention = Objects.requireNonNullElse(request.retention(), ofTable);
     if (retention.isNegative() || request.tasks() < 1) {
       throw new DeltaException(
           ErrorCode.INVALID_ARGUMENT,
@@ -47,10 +51,13 @@ public final class Vacuum implements Maintenance {
                   ofTable.toHours(),
                   TableProperty.DELETED_FILE_RETENTION.key()));
     }
+    return retention;
   }
 
   @Override
   public Cursor<MaintenanceTask> plan() {
+    Duration retention =
+        new TableContext(state.root()).get(() -> retentionOf(state.refresh(), request));
     long now = state.engine().clock().millis();
     long cutoff =
         retention.compareTo(Duration.ofMillis(now)) > 0
