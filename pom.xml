@@ -47,6 +47,7 @@
          zone exposes code that depends on the default one. -->
     <test.jvm.args>-Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Duser.timezone=America/St_Johns</test.jvm.args>
     <test.log.level>off</test.log.level>
+    <excludedGroups>services</excludedGroups>
   </properties>
 
   <dependencyManagement>
@@ -229,6 +230,19 @@
   </build>
 
   <profiles>
+    <!-- Only the tests tagged "services", which start servers. e2e-tests/services/run uses it. -->
+    <profile>
+      <id>services</id>
+      <activation>
+        <property>
+          <name>alluvium.services</name>
+        </property>
+      </activation>
+      <properties>
+        <groups>services</groups>
+        <excludedGroups/>
+      </properties>
+    </profile>
     <!-- Formatter, linter, null checker and enforcer. -Dquick leaves them out. -->
     <profile>
       <id>checks</id>
