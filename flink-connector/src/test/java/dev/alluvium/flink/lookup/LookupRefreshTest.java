@@ -13,6 +13,7 @@ import dev.alluvium.kernel.write.TableDefinition;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -187,6 +188,12 @@ class LookupRefreshTest {
   void timeTravelPinsTheTable(CacheMode mode) throws IOException {
     Dimension table = new Dimension(directory);
     table.append(Dimension.rows(0, 3, "old"));
+    // A file's time is coarse, so commits in quick succession may share one.
+    for (int version = 0; version <= 1; version++) {
+      Files.setLastModifiedTime(
+          directory.resolve("_delta_log/%020d.json".formatted(version)),
+          FileTime.fromMillis(1000L * version));
+    }
     try (OpenLookup byNumber = new OpenLookup(table.lookup(mode).version(1));
         OpenLookup byTime =
             new OpenLookup(table.lookup(mode).timestamp(table.table.snapshot().timestamp()))) {

@@ -21,7 +21,9 @@ public final class DefaultEngine implements Engine {
 
   private DefaultEngine(Storage storage, Runnable release) {
     this.storage = storage;
-    this.json = new StreamingJson(storage);
+    this.json =
+        new StreamingJson(
+            storage, storage instanceof RoutingStorage ? RoutingStorage::isRemote : file -> false);
     this.parquet = new ColumnarParquet(storage);
     this.release = release;
   }
@@ -37,7 +39,10 @@ public final class DefaultEngine implements Engine {
     return new DefaultEngine(stores, stores::close);
   }
 
-  /** An engine that sends every location to this storage. The caller still owns the storage. */
+  /**
+   * An engine that sends every location to this storage. It reads nothing ahead, and the caller
+   * still owns the storage.
+   */
   public static Engine on(Storage storage) {
     return new DefaultEngine(storage, () -> {});
   }

@@ -60,6 +60,11 @@ public abstract class InterceptedStorage implements Storage {
       }
 
       @Override
+      public void expect(long position, int length) {
+        reader.expect(position, length);
+      }
+
+      @Override
       public void close() throws IOException {
         reader.close();
       }

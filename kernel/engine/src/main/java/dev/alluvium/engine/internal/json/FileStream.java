@@ -18,7 +18,7 @@ final class FileStream extends InputStream {
 
   private final FileInfo file;
   private final RangeReader reader;
-  private final byte[] buffer;
+  private byte[] buffer = new byte[0];
   private long position;
   private int next;
   private int end;
@@ -27,7 +27,9 @@ final class FileStream extends InputStream {
   private FileStream(FileInfo file, RangeReader reader) {
     this.file = file;
     this.reader = reader;
-    this.buffer = new byte[(int) Math.min(file.size(), MAX_FETCH)];
+    for (long start = 0; start < file.size(); start += MAX_FETCH) {
+      reader.expect(start, fetchLength(start));
+    }
   }
 
   static FileStream open(Storage storage, FileInfo file) {
@@ -36,6 +38,10 @@ final class FileStream extends InputStream {
     } catch (IOException e) {
       throw DeltaException.ofIo("read " + file.location(), e);
     }
+  }
+
+  FileInfo file() {
+    return file;
   }
 
   /** The number of bytes handed out so far. */
@@ -77,8 +83,15 @@ final class FileStream extends InputStream {
     }
   }
 
+  private int fetchLength(long start) {
+    return (int) Math.min(MAX_FETCH, file.size() - start);
+  }
+
   private void fetch() {
-    int length = (int) Math.min(buffer.length, file.size() - position);
+    int length = fetchLength(position);
+    if (buffer.length < length) {
+      buffer = new byte[length];
+    }
     try {
       reader.readFully(position, buffer, 0, length);
     } catch (EOFException e) {

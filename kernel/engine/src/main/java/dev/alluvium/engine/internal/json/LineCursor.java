@@ -5,14 +5,10 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.alluvium.kernel.data.Cursor;
 import dev.alluvium.kernel.engine.FileBatch;
 import dev.alluvium.kernel.engine.FileInfo;
-import dev.alluvium.kernel.engine.Storage;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.types.StructType;
 import java.io.IOException;
-import java.util.Collections;
-import java.util.Iterator;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The objects of a list of files, in batches that are bounded in rows and in bytes. */
@@ -20,24 +16,22 @@ final class LineCursor implements Cursor<FileBatch> {
   private static final int MAX_ROWS = 4096;
   private static final long MAX_BYTES = 4 << 20;
 
-  private final Storage storage;
   private final RowReader rows;
-  private Iterator<FileInfo> files;
+  private final FileQueue files;
   private @Nullable OpenFile current;
   private long nextRow;
 
   private record OpenFile(FileInfo file, FileStream stream, JsonParser parser) {}
 
-  LineCursor(Storage storage, List<FileInfo> files, StructType shape) {
-    this.storage = storage;
-    this.files = List.copyOf(files).iterator();
+  LineCursor(FileQueue files, StructType shape) {
+    this.files = files;
     this.rows = RowReader.strict(shape);
   }
 
   @Override
   public @Nullable FileBatch next() {
-    while (current != null || files.hasNext()) {
-      OpenFile open = current == null ? open(files.next()) : current;
+    while (current != null || !files.isEmpty()) {
+      OpenFile open = current == null ? open(files.take()) : current;
       long firstRow = nextRow;
       if (!fill(open)) {
         closeFile();
@@ -52,12 +46,13 @@ final class LineCursor implements Cursor<FileBatch> {
 
   @Override
   public void close() {
-    files = Collections.emptyIterator();
-    closeFile();
+    try (files) {
+      closeFile();
+    }
   }
 
-  private OpenFile open(FileInfo file) {
-    FileStream stream = FileStream.open(storage, file);
+  private OpenFile open(FileStream stream) {
+    FileInfo file = stream.file();
     try {
       current = new OpenFile(file, stream, StreamingJson.JSON.createParser(stream));
     } catch (IOException e) {

@@ -14,6 +14,7 @@ import dev.alluvium.kernel.engine.FieldHints;
 import dev.alluvium.kernel.engine.FileBatch;
 import dev.alluvium.kernel.engine.FileInfo;
 import dev.alluvium.kernel.engine.JsonHandler;
+import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.engine.Storage;
 import dev.alluvium.kernel.types.Primitive;
 import dev.alluvium.kernel.types.StructField;
@@ -22,6 +23,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Predicate;
 
 /** Moves values between Jackson's tokens and columns, with no tree in between. */
 public final class StreamingJson implements JsonHandler {
@@ -38,14 +40,17 @@ public final class StreamingJson implements JsonHandler {
           .build();
 
   private final Storage storage;
+  private final Predicate<Location> readsAhead;
 
-  public StreamingJson(Storage storage) {
+  /** The predicate tells which files the storage fetches in the background once they are opened. */
+  public StreamingJson(Storage storage, Predicate<Location> readsAhead) {
     this.storage = storage;
+    this.readsAhead = readsAhead;
   }
 
   @Override
   public Cursor<FileBatch> read(List<FileInfo> files, StructType shape) {
-    return new LineCursor(storage, files, shape);
+    return new LineCursor(new FileQueue(storage, readsAhead, files), shape);
   }
 
   @Override

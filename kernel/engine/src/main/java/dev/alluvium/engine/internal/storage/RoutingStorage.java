@@ -29,10 +29,16 @@ public final class RoutingStorage implements Storage, AutoCloseable {
   private final Map<String, String> options;
   private final @Nullable ClassLoader callerLoader = Thread.currentThread().getContextClassLoader();
   private final Map<Location, Storage> opened = new HashMap<>();
+  private final ReadAhead readAhead = new ReadAhead();
   private boolean closed;
 
   public RoutingStorage(Map<String, String> options) {
     this.options = Map.copyOf(options);
+  }
+
+  /** Whether a file is far enough away to be read ahead. */
+  public static boolean isRemote(Location file) {
+    return !file.scheme().equals(LOCAL_SCHEME);
   }
 
   @Override
@@ -62,7 +68,8 @@ public final class RoutingStorage implements Storage, AutoCloseable {
 
   @Override
   public RangeReader open(Location file, long size) throws IOException {
-    return storeOf(file).open(file, size);
+    Storage store = storeOf(file);
+    return isRemote(file) ? new AheadReader(store, file, size, readAhead) : store.open(file, size);
   }
 
   @Override
@@ -94,6 +101,7 @@ public final class RoutingStorage implements Storage, AutoCloseable {
   @Override
   public synchronized void close() {
     closed = true;
+    readAhead.close();
     DeltaException failure = null;
     for (Map.Entry<Location, Storage> entry : opened.entrySet()) {
       try {
@@ -115,7 +123,7 @@ public final class RoutingStorage implements Storage, AutoCloseable {
   }
 
   private Storage storeOf(Location location) throws IOException {
-    return location.scheme().equals(LOCAL_SCHEME) ? local : remote(rootOf(location));
+    return isRemote(location) ? remote(rootOf(location)) : local;
   }
 
   private synchronized Storage remote(Location root) throws IOException {

@@ -37,9 +37,13 @@ final class BatchReader {
     this.leaves = binder.leaves();
   }
 
-  void start(StoredRowGroup group) {
-    List<StoredChunk> chunks = leaves.stream().map(reader -> group.chunk(reader.leaf())).toList();
-    List<ChunkWindow> windows = ReadPlan.open(file, chunks);
+  ReadPlan plan(StoredRowGroup group) {
+    return new ReadPlan(file, leaves.stream().map(reader -> group.chunk(reader.leaf())).toList());
+  }
+
+  void start(StoredRowGroup group, ReadPlan plan) {
+    List<StoredChunk> chunks = plan.chunks();
+    List<ChunkWindow> windows = plan.open();
     double bytes = 1;
     for (int i = 0; i < leaves.size(); i++) {
       leaves.get(i).startChunk(windows.get(i), decompressors);

@@ -11,21 +11,32 @@ import dev.alluvium.parquet.internal.read.file.FileBytes;
 import dev.alluvium.parquet.internal.read.file.Footer;
 import dev.alluvium.parquet.internal.read.file.StoredRowGroup;
 import dev.alluvium.parquet.internal.read.page.Decompressors;
+import dev.alluvium.parquet.internal.read.page.ReadPlan;
 import dev.alluvium.parquet.internal.read.prune.Pruner;
 import dev.alluvium.parquet.internal.read.prune.RowRange;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.Iterator;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Walks the row groups of a slice, and in each the rows that are wanted. */
 final class SliceScan {
+  private static final int GROUPS_AHEAD = 16;
+  private static final long BYTES_AHEAD = 32 << 20;
+
   private final FileSlice slice;
   private final Iterator<StoredRowGroup> groups;
   private final BatchReader reader;
   private final Pruner pruner;
   private final Deque<RowRange> ranges = new ArrayDeque<>();
+  private final Deque<PlannedGroup> planned = new ArrayDeque<>();
+  private long announcedBytes;
   private long groupFirstRow;
+
+  private record PlannedGroup(
+      StoredRowGroup group, List<RowRange> rows, ReadPlan reads, long bytes) {}
 
   SliceScan(
       FileBytes file,
@@ -44,10 +55,15 @@ final class SliceScan {
 
   @Nullable FileBatch next() {
     while (ranges.isEmpty()) {
-      if (!groups.hasNext()) {
+      planAhead();
+      PlannedGroup next = planned.poll();
+      if (next == null) {
         return null;
       }
-      plan(groups.next());
+      announcedBytes -= next.bytes();
+      groupFirstRow = next.group().firstRow();
+      ranges.addAll(next.rows());
+      reader.start(next.group(), next.reads());
     }
     RowRange range = ranges.removeFirst();
     Batch batch = reader.read(range);
@@ -57,6 +73,16 @@ final class SliceScan {
     return new FileBatch(slice.file(), groupFirstRow + range.start(), batch);
   }
 
+  /** Plans beyond the group that is about to be read, so that fetching never has to start anew. */
+  private void planAhead() {
+    while (groups.hasNext()
+        && (planned.isEmpty()
+            || (planned.size() <= GROUPS_AHEAD
+                && announcedBytes - planned.element().bytes() < BYTES_AHEAD))) {
+      plan(groups.next());
+    }
+  }
+
   private void plan(StoredRowGroup group) {
     long from = slice.fromRow() - group.firstRow();
     if (group.midpoint() < slice.start()
@@ -64,14 +90,17 @@ final class SliceScan {
         || from >= group.rows()) {
       return;
     }
+    List<RowRange> wanted = new ArrayList<>();
     for (RowRange range : pruner.keep(group)) {
       if (range.end() > from) {
-        ranges.add(new RowRange(Math.max(from, range.start()), range.end()));
+        wanted.add(new RowRange(Math.max(from, range.start()), range.end()));
       }
     }
-    if (!ranges.isEmpty()) {
-      groupFirstRow = group.firstRow();
-      reader.start(group);
+    if (!wanted.isEmpty()) {
+      ReadPlan reads = reader.plan(group);
+      long bytes = reads.announce(wanted.equals(List.of(new RowRange(0, group.rows()))));
+      planned.add(new PlannedGroup(group, wanted, reads, bytes));
+      announcedBytes += bytes;
     }
   }
 }

@@ -51,6 +51,14 @@ public final class FileBytes implements AutoCloseable {
     }
   }
 
+  /** Announces bytes that will be read once, so that a remote store can fetch them early. */
+  public void expect(long position, int length) {
+    long beforeTail = Math.min(length, size() - tail().length - position);
+    if (position >= 0 && beforeTail > 0) {
+      reader.expect(position, (int) beforeTail);
+    }
+  }
+
   private void checkRange(long position, int length) {
     if (position < 0 || length < 0 || position > size() - length) {
       throw Unreadable.damaged("it refers to bytes outside itself");
