@@ -20,6 +20,7 @@
 
   <modules>
     <module>kernel/core</module>
+    <module>kernel/catalog</module>
     <module>kernel/testkit</module>
     <module>kernel/parquet</module>
     <module>kernel/engine</module>
@@ -55,6 +56,11 @@
       <dependency>
         <groupId>dev.alluvium</groupId>
         <artifactId>alluvium-kernel-core</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.alluvium</groupId>
+        <artifactId>alluvium-kernel-catalog</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

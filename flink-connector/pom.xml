@@ -17,6 +17,10 @@
   <dependencies>
     <dependency>
       <groupId>dev.alluvium</groupId>
+      <artifactId>alluvium-kernel-catalog</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.alluvium</groupId>
       <artifactId>alluvium-kernel-engine</artifactId>
     </dependency>
     <dependency>

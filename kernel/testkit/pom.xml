@@ -12,9 +12,13 @@
 
   <artifactId>alluvium-kernel-testkit</artifactId>
   <name>Alluvium: kernel testkit</name>
-  <description>Contract suites for Engine implementations, and storage for tests</description>
+  <description>Contract suites for Engine and Metastore implementations, and storage for tests</description>
 
   <dependencies>
+    <dependency>
+      <groupId>dev.alluvium</groupId>
+      <artifactId>alluvium-kernel-catalog</artifactId>
+    </dependency>
     <dependency>
       <groupId>dev.alluvium</groupId>
       <artifactId>alluvium-kernel-core</artifactId>

@@ -1,0 +1,80 @@
+package dev.alluvium.catalog;
+
+import dev.alluvium.kernel.actions.Metadata;
+import dev.alluvium.kernel.engine.Location;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps the names of databases and tables. It never creates or deletes a table's files, and a
+ * table's log, not the metastore, is the truth for its schema and properties.
+ *
+ * <p>It is thread-safe, and every call blocks. Every failure is a {@link MetastoreException} with
+ * no secret in it. Names may be folded to lower case, and one that the store cannot hold is refused
+ * as {@code INVALID}. Looking up such a name finds nothing.
+ */
+public interface Metastore extends AutoCloseable {
+  /** Every name, in any order. */
+  List<String> databases();
+
+  Optional<Database> findDatabase(String name);
+
+  /** Fails with {@code DATABASE_EXISTS}. */
+  void createDatabase(Database database);
+
+  /** Sets the comment and the properties. Fails with {@code DATABASE_NOT_FOUND}. */
+  void replaceDatabase(Database database);
+
+  /** Fails with {@code DATABASE_NOT_FOUND} or {@code DATABASE_NOT_EMPTY}. */
+  void dropDatabase(String name);
+
+  /** The names of all tables and views, in any order. Fails with {@code DATABASE_NOT_FOUND}. */
+  List<String> tables(String database);
+
+  /** Those of {@link #tables} that are a {@link TableEntry.View}. */
+  List<String> views(String database);
+
+  /**
+   * Empty if the table or its database is missing. A table that another engine registered and that
+   * is not Delta fails with {@code NOT_DELTA}.
+   */
+  Optional<TableEntry> findTable(TableName name);
+
+  /**
+   * Where a new table goes when the user gives no path. The caller creates the log there, and then
+   * calls {@link #createTable}. If empty, the caller chooses a place in its warehouse.
+   */
+  default Optional<Location> locationForNewTable(TableName name) {
+    return Optional.empty();
+  }
+
+  /**
+   * Registers a table or a view. Of several rivals one wins, and the others fail with {@code
+   * TABLE_EXISTS}. Fails with {@code DATABASE_NOT_FOUND}.
+   *
+   * @param metadata the schema, partition columns, properties and description in the log, for
+   *     stores that show them. It is null unless the entry is a {@link TableEntry.Delta}.
+   */
+  void createTable(TableName name, TableEntry entry, @Nullable Metadata metadata);
+
+  /**
+   * Replaces an entry. It is also called, with the same entry, after a change to the table's
+   * metadata. Fails with {@code TABLE_NOT_FOUND}.
+   *
+   * @param metadata as for {@link #createTable}
+   */
+  void replaceTable(TableName name, TableEntry entry, @Nullable Metadata metadata);
+
+  /**
+   * Renames within the database. No file moves. Fails with {@code TABLE_NOT_FOUND} or {@code
+   * TABLE_EXISTS}.
+   */
+  void renameTable(TableName name, String newName);
+
+  /** Forgets a table or a view. Fails with {@code TABLE_NOT_FOUND}. */
+  void dropTable(TableName name);
+
+  @Override
+  void close();
+}
