@@ -22,6 +22,7 @@
     <module>kernel/core</module>
     <module>kernel/catalog</module>
     <module>kernel/testkit</module>
+    <module>e2e-tests/servers</module>
     <module>kernel/parquet</module>
     <module>kernel/engine</module>
     <module>flink-connector</module>
@@ -76,6 +77,11 @@
       <dependency>
         <groupId>dev.alluvium</groupId>
         <artifactId>alluvium-kernel-testkit</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.alluvium</groupId>
+        <artifactId>alluvium-test-servers</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

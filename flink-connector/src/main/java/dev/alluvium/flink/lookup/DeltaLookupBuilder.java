@@ -167,7 +167,7 @@ public final class DeltaLookupBuilder {
    * @throws DeltaException if the table is missing, cannot be read, or does not fit the choices
    */
   public DeltaLookup build() {
-    TableAccess access = new TableAccess(table, storageOptions);
+    TableAccess access = TableAccess.of(table, storageOptions);
     try (OpenTable open = access.open()) {
       Snapshot snapshot = open.table().snapshot(version);
       RowType declared = rowType != null ? rowType : DeltaToFlink.rowType(snapshot.schema());

@@ -190,7 +190,7 @@ public final class DeltaSinkBuilder {
               targetFileBytes,
               maxFileRows,
               bufferSize == null ? WriterOptions.DEFAULT.bufferBytes() : bufferSize.getBytes());
-      TableAccess access = new TableAccess(table, storageOptions);
+      TableAccess access = TableAccess.of(table, storageOptions);
       TargetTable target =
           new TargetTable(
               access, rowType, columns, partitionColumns, propertiesOfNewTable(), mergeSchema);

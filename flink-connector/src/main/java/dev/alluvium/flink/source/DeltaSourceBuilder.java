@@ -234,7 +234,7 @@ public final class DeltaSourceBuilder {
         new Tuning(pollInterval, maxFilesPerPoll, splitBytes, changelogBufferBytes, retryTimeout);
     Choices choices =
         new Choices(
-            new TableAccess(table, storageOptions),
+            TableAccess.of(table, storageOptions),
             rowType,
             projection,
             metadata,

@@ -10,6 +10,7 @@ import dev.alluvium.kernel.engine.ParquetHandler;
 import dev.alluvium.kernel.engine.Storage;
 import dev.alluvium.parquet.ColumnarParquet;
 import java.util.Map;
+import java.util.Optional;
 
 /** The engine that Alluvium ships. It needs no Hadoop. */
 public final class DefaultEngine implements Engine {
@@ -35,7 +36,15 @@ public final class DefaultEngine implements Engine {
 
   /** As {@link #create()}, with options for the providers. */
   public static Engine create(Map<String, String> storageOptions) {
-    RoutingStorage stores = new RoutingStorage(storageOptions);
+    return create(storageOptions, root -> Optional.empty());
+  }
+
+  /**
+   * As {@link #create(Map)}, with credentials that replace those of the options. The engine renews
+   * them before they expire.
+   */
+  public static Engine create(Map<String, String> storageOptions, CredentialSource credentials) {
+    RoutingStorage stores = new RoutingStorage(new Stores(storageOptions, credentials)::open);
     return new DefaultEngine(stores, stores::close);
   }
 

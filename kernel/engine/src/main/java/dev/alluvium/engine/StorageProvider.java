@@ -2,9 +2,13 @@ package dev.alluvium.engine;
 
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.engine.Storage;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /**
  * Adds a store to the {@link DefaultEngine}, which finds providers with {@link
@@ -15,6 +19,14 @@ public interface StorageProvider {
   Set<String> schemes();
 
   /**
+   * The options that it reads. The engine brings their spellings to the main key, and refuses
+   * misspelt ones. Only these are taken from a wider configuration, such as Flink's.
+   */
+  default List<StorageOption> options() {
+    return List.of();
+  }
+
+  /**
    * Opens one bucket, container or host. An engine asks once for each, and closes the result with
    * itself if that is {@link AutoCloseable}.
    *
@@ -22,4 +34,20 @@ public interface StorageProvider {
    * @param options the engine's storage options, which may hold secrets and other stores' keys
    */
   Storage open(Location root, Map<String, String> options) throws IOException;
+
+  /**
+   * Opens a store with credentials from a {@link CredentialSource}, which replace any in the
+   * options.
+   *
+   * @param credentials to be asked for every request, from any thread. It is quick unless it has to
+   *     renew them, and throws a {@link DeltaException} once they have expired and it cannot.
+   */
+  default Storage open(
+      Location root, Map<String, String> options, Supplier<StorageCredentials> credentials)
+      throws IOException {
+    throw new DeltaException(
+        ErrorCode.UNSUPPORTED_FEATURE,
+        "The store of %s cannot use credentials that expire. Give it storage options instead."
+            .formatted(root));
+  }
 }

@@ -30,7 +30,8 @@ public final class LookupOptions {
 
   /** Begins a lookup with these options. */
   public static DeltaLookupBuilder toBuilder(TableOptions options) {
-    DeltaLookupBuilder builder = DeltaLookup.builder(options.location());
+    DeltaLookupBuilder builder =
+        DeltaLookup.builder(options.location()).storageOptions(options.storage());
     options.get(CACHE).ifPresent(builder::cache);
     options.get(CACHE_SIZE).map(MemorySize::new).ifPresent(builder::cacheSize);
     options.get(REFRESH_INTERVAL).ifPresent(builder::refreshInterval);

@@ -1,6 +1,8 @@
 package dev.alluvium.sql.internal.options;
 
+import dev.alluvium.engine.StorageOptions;
 import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.errors.NearestName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -8,6 +10,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.factories.FactoryUtil;
 
@@ -18,8 +21,6 @@ public final class TableOptions {
   private static final Option<List<String>> PARTITIONS = Option.of("partitions", Parsers::names);
 
   private static final String PROPERTY_PREFIX = "delta.";
-  private static final List<String> OBJECT_STORE_PREFIXES =
-      List.of("s3.", "azure.", "gcs.", "fs.s3a.", "fs.azure.", "fs.gs.");
   private static final List<String> READ_BY_FLINK =
       List.of(
           FactoryUtil.CONNECTOR.key(),
@@ -33,11 +34,19 @@ public final class TableOptions {
   private final Map<String, String> given;
   private final List<String> partitionedBy;
   private final Location location;
+  private final Map<String, String> storage;
 
-  private TableOptions(Map<String, String> given, List<String> partitionedBy, Location location) {
+  private TableOptions(
+      Map<String, String> given,
+      List<String> partitionedBy,
+      Location location,
+      Map<String, String> defaults) {
     this.given = given;
     this.partitionedBy = partitionedBy;
     this.location = location;
+    Map<String, String> own = new TreeMap<>(given);
+    own.keySet().removeIf(key -> !StorageOptions.isStorageKey(key));
+    this.storage = StorageOptions.resolve(location, own, defaults);
   }
 
   /**
@@ -49,7 +58,7 @@ public final class TableOptions {
   public static TableOptions of(
       Map<String, String> options, List<String> partitionedBy, List<Option<?>> known) {
     Map<String, String> given = new TreeMap<>(options);
-    TableOptions table = new TableOptions(given, partitionedBy, locationIn(given));
+    TableOptions table = new TableOptions(given, partitionedBy, locationIn(given), Map.of());
     table.checkKeys(known);
     for (Option<?> option : known) {
       table.check(option);
@@ -59,6 +68,16 @@ public final class TableOptions {
 
   public Location location() {
     return location;
+  }
+
+  /** These options, with the storage options that they lack taken from Flink's configuration. */
+  public TableOptions withDefaults(ReadableConfig flink) {
+    return new TableOptions(given, partitionedBy, location, flink.toMap());
+  }
+
+  /** The options for the table's storage. They may hold secrets. */
+  public Map<String, String> storage() {
+    return storage;
   }
 
   /** The option's value, under whichever spelling it was given. */
@@ -110,18 +129,14 @@ public final class TableOptions {
     known.forEach(option -> names.addAll(option.spellings()));
     for (String key : given.keySet()) {
       if (startsWith(key, PROPERTY_PREFIX)
+          || StorageOptions.isStorageKey(key)
           || READ_BY_FLINK.contains(key)
           || names.stream().anyMatch(key::equalsIgnoreCase)) {
         continue;
       }
-      if (OBJECT_STORE_PREFIXES.stream().anyMatch(prefix -> startsWith(key, prefix))) {
-        throw error(
-            "Option '%s' is for an object store, and those are not supported yet.".formatted(key)
-                + " Remove it, and use a table on a local or mounted disk.");
-      }
       names.addAll(READ_BY_FLINK);
       throw error(
-          "Unknown option '%s'. %sThe options are 'table-path', 'partitions', 'delta.*', %s."
+          "Unknown option '%s'. %sThe options are 'table-path', 'partitions', 'delta.*', 's3.*', 'azure.*', 'gcs.*', 'hadoop.*', %s."
               .formatted(key, NearestName.suggestion(key, names), quoted(known)));
     }
   }

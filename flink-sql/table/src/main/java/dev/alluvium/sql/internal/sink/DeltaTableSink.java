@@ -140,7 +140,8 @@ public final class DeltaTableSink
   }
 
   private DeltaSinkBuilder builder() {
-    DeltaSinkBuilder sink = DeltaSink.builder(options.location(), rowType);
+    DeltaSinkBuilder sink =
+        DeltaSink.builder(options.location(), rowType).storageOptions(options.storage());
     boolean onePartition =
         !staticPartition.isEmpty() && staticPartition.size() == options.partitionColumns().size();
     if (onePartition) {

@@ -101,7 +101,8 @@ public final class SourceOptions {
           "A batch job cannot read a stream without end. Set '%s' = 'batch', give an end, or run a streaming job."
               .formatted(options.spellingOf(MODE)));
     }
-    DeltaSourceBuilder builder = DeltaSource.builder(options.location());
+    DeltaSourceBuilder builder =
+        DeltaSource.builder(options.location()).storageOptions(options.storage());
     if (isStreaming()) {
       builder.continuous();
       options.get(MAX_FILES).ifPresent(builder::maxFilesPerPoll);

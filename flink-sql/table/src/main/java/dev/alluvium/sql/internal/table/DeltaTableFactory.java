@@ -58,7 +58,9 @@ public final class DeltaTableFactory implements DynamicTableSourceFactory, Dynam
 
   private static <T> T create(Context context, Function<TableOptions, T> sourceOrSink) {
     ResolvedCatalogTable table = context.getCatalogTable();
-    TableOptions options = TableOptions.of(table.getOptions(), table.getPartitionKeys(), OPTIONS);
+    TableOptions options =
+        TableOptions.of(table.getOptions(), table.getPartitionKeys(), OPTIONS)
+            .withDefaults(context.getConfiguration());
     try {
       return sourceOrSink.apply(options);
     } catch (DeltaException e) {

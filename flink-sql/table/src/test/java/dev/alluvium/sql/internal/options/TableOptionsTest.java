@@ -69,11 +69,18 @@ class TableOptionsTest {
         .contains("Unknown option '" + typed + "'", "Did you mean '" + meant + "'?");
   }
 
+  @Test
+  void refusesByNameAndNeverShowsTheValue() {
+    assertThat(refusal("pasword", "hunter2"))
+        .contains("'pasword'")
+        .doesNotContain("hunter2", "mean");
+  }
+
   @ParameterizedTest
-  @ValueSource(
-      strings = {"s3.secret-key", "fs.s3a.secret.key", "azure.sas", "fs.gs.key", "pasword"})
-  void refusesByNameAndNeverShowsTheValue(String key) {
-    assertThat(refusal(key, "hunter2")).contains("'" + key + "'").doesNotContain("hunter2", "mean");
+  @ValueSource(strings = {"s3.secret-key", "azure.sas-token", "gcs.access-token", "hadoop.dfs.x"})
+  void keepsStorageOptionsApartFromTableProperties(String key) {
+    assertThat(with(key, "hunter2").storage()).isEqualTo(Map.of(key, "hunter2"));
+    assertThat(with(key, "hunter2").properties()).isEmpty();
   }
 
   @Test

@@ -1,6 +1,5 @@
 package dev.alluvium.engine.internal.storage;
 
-import dev.alluvium.engine.StorageProvider;
 import dev.alluvium.kernel.data.Cursor;
 import dev.alluvium.kernel.engine.Content;
 import dev.alluvium.kernel.engine.FileInfo;
@@ -11,29 +10,29 @@ import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.ServiceLoader;
-import java.util.Set;
-import java.util.TreeSet;
-import org.jspecify.annotations.Nullable;
 
 /** Picks the store for each location, since a shallow clone names files in other stores. */
 public final class RoutingStorage implements Storage, AutoCloseable {
   private static final String LOCAL_SCHEME = "file";
 
+  /** Opens the remote store that has this scheme and authority. */
+  @FunctionalInterface
+  public interface Opener {
+    Storage open(Location root) throws IOException;
+  }
+
   private final Storage local = new LocalStorage();
-  private final Map<String, String> options;
-  private final @Nullable ClassLoader callerLoader = Thread.currentThread().getContextClassLoader();
+  private final Opener opener;
   private final Map<Location, Storage> opened = new HashMap<>();
   private final ReadAhead readAhead = new ReadAhead();
   private boolean closed;
 
-  public RoutingStorage(Map<String, String> options) {
-    this.options = Map.copyOf(options);
+  public RoutingStorage(Opener opener) {
+    this.opener = opener;
   }
 
   /** Whether a file is far enough away to be read ahead. */
@@ -132,26 +131,10 @@ public final class RoutingStorage implements Storage, AutoCloseable {
     }
     Storage store = opened.get(root);
     if (store == null) {
-      store = providerOf(root.scheme()).open(root, options);
+      store = opener.open(root);
       opened.put(root, store);
     }
     return store;
-  }
-
-  private StorageProvider providerOf(String scheme) {
-    Set<String> known = new TreeSet<>(Set.of(LOCAL_SCHEME));
-    for (ClassLoader loader : Arrays.asList(StorageProvider.class.getClassLoader(), callerLoader)) {
-      for (StorageProvider provider : ServiceLoader.load(StorageProvider.class, loader)) {
-        if (provider.schemes().contains(scheme)) {
-          return provider;
-        }
-        known.addAll(provider.schemes());
-      }
-    }
-    throw new DeltaException(
-        ErrorCode.UNSUPPORTED_FEATURE,
-        "No storage serves the scheme '%s'. Use one of %s, or put a StorageProvider for it on the class path."
-            .formatted(scheme, known));
   }
 
   private static Location rootOf(Location location) {

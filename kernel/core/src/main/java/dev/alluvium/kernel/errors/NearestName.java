@@ -1,4 +1,4 @@
-package dev.alluvium.sql.internal.options;
+package dev.alluvium.kernel.errors;
 
 import java.util.Collection;
 import java.util.Comparator;

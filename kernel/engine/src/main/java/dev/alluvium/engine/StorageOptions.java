@@ -1,0 +1,136 @@
+package dev.alluvium.engine;
+
+import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.errors.NearestName;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** Checks and merges storage options. No message of it shows a value. */
+public final class StorageOptions {
+  private static final List<String> PREFIXES =
+      List.of("s3.", "azure.", "gcs.", "hadoop.", "fs.s3a.", "fs.azure.", "fs.gs.");
+
+  /** A key that a provider knows, and the key under which it gets the value. */
+  private record Match(StorageProvider provider, StorageOption option, String key) {}
+
+  private final List<StorageProvider> providers;
+
+  StorageOptions(List<StorageProvider> providers) {
+    this.providers = providers;
+  }
+
+  /** Whether the key is meant for a store, be it spelt right or not. */
+  public static boolean isStorageKey(String key) {
+    return prefixOf(key).isPresent();
+  }
+
+  /**
+   * The options for an engine that serves the table, under their main keys.
+   *
+   * @param given what the user gave for this table. Keys for a store whose provider is absent stay
+   *     as they are.
+   * @param defaults a wider configuration, such as Flink's. Keys that no provider knows are
+   *     ignored.
+   * @throws DeltaException if a given key is unknown, or two of its spellings differ in value
+   */
+  public static Map<String, String> resolve(
+      Location table, Map<String, String> given, Map<String, String> defaults) {
+    try {
+      return new StorageOptions(Stores.providers(Thread.currentThread().getContextClassLoader()))
+          .merge(table.scheme(), given, defaults);
+    } catch (DeltaException e) {
+      throw e.inTable(table);
+    }
+  }
+
+  Map<String, String> merge(
+      String scheme, Map<String, String> given, Map<String, String> defaults) {
+    Map<String, String> merged = new TreeMap<>();
+    Map<String, String> typedAs = new HashMap<>();
+    List<StorageProvider> signedIn = new ArrayList<>();
+    for (Map.Entry<String, String> entry : new TreeMap<>(given).entrySet()) {
+      Optional<Match> match = match(entry.getKey());
+      if (match.isEmpty()) {
+        checkUnknown(scheme, entry.getKey());
+      } else if (match.get().option().isCredential()) {
+        signedIn.add(match.get().provider());
+      }
+      String key = match.map(Match::key).orElse(entry.getKey());
+      String other = merged.put(key, entry.getValue());
+      if (other != null && !other.equals(entry.getValue())) {
+        throw new DeltaException(
+            ErrorCode.INVALID_ARGUMENT,
+            "Options '%s' and '%s' both set '%s', and they differ. Keep one of them."
+                .formatted(typedAs.get(key), entry.getKey(), key));
+      }
+      typedAs.put(key, entry.getKey());
+    }
+    Map<String, String> inherited = new TreeMap<>();
+    for (Map.Entry<String, String> entry : new TreeMap<>(defaults).entrySet()) {
+      match(entry.getKey())
+          .filter(m -> !(m.option().isCredential() && signedIn.contains(m.provider())))
+          .filter(m -> !inherited.containsKey(m.key()) || m.key().equals(entry.getKey()))
+          .ifPresent(m -> inherited.put(m.key(), entry.getValue()));
+    }
+    inherited.putAll(merged);
+    return inherited;
+  }
+
+  /** An exact spelling goes before one that ends in a star. */
+  private Optional<Match> match(String key) {
+    Optional<Match> starred = Optional.empty();
+    for (StorageProvider provider : providers) {
+      for (StorageOption option : provider.options()) {
+        for (String spelling : option.spellings()) {
+          if (spelling.endsWith("*")) {
+            if (starred.isEmpty()
+                && startsWith(key, spelling.substring(0, spelling.length() - 1))) {
+              starred = Optional.of(new Match(provider, option, key));
+            }
+          } else if (spelling.equalsIgnoreCase(key)) {
+            return Optional.of(new Match(provider, option, option.key()));
+          }
+        }
+      }
+    }
+    return starred;
+  }
+
+  private void checkUnknown(String scheme, String key) {
+    Optional<String> prefix = prefixOf(key);
+    for (StorageProvider provider : providers) {
+      List<String> spellings =
+          provider.options().stream().flatMap(option -> option.spellings().stream()).toList();
+      boolean isMeant =
+          prefix.isPresent()
+              ? spellings.stream().anyMatch(spelling -> spelling.startsWith(prefix.get()))
+              : provider.schemes().contains(scheme) && !spellings.isEmpty();
+      if (isMeant) {
+        throw new DeltaException(
+            ErrorCode.INVALID_ARGUMENT,
+            "Unknown option '%s'. %sThe options of this store are %s."
+                .formatted(
+                    key,
+                    NearestName.suggestion(key, spellings),
+                    provider.options().stream()
+                        .map(option -> "'" + option.key() + "'")
+                        .collect(Collectors.joining(", "))));
+      }
+    }
+  }
+
+  private static Optional<String> prefixOf(String key) {
+    return PREFIXES.stream().filter(prefix -> startsWith(key, prefix)).findFirst();
+  }
+
+  private static boolean startsWith(String key, String prefix) {
+    return key.regionMatches(true, 0, prefix, 0, prefix.length());
+  }
+}
