@@ -27,7 +27,10 @@
     <module>kernel/engine</module>
     <module>flink-connector</module>
     <module>flink-sql/table</module>
+    <module>flink-sql/bundle-testkit</module>
+    <module>flink-sql/bundle-parent</module>
     <module>flink-sql/bundle</module>
+    <module>flink-sql/add-on-parent</module>
     <module>flink-sql/shell</module>
     <module>examples</module>
     <module>e2e-tests/spark-oracle</module>

@@ -5,14 +5,14 @@
 
   <parent>
     <groupId>dev.alluvium</groupId>
-    <artifactId>alluvium-parent</artifactId>
+    <artifactId>alluvium-bundle-parent</artifactId>
     <version>0.1.0-SNAPSHOT</version>
-    <relativePath>../../pom.xml</relativePath>
+    <relativePath>../bundle-parent/pom.xml</relativePath>
   </parent>
 
   <artifactId>alluvium-flink-bundle</artifactId>
   <name>Alluvium: Flink bundle</name>
-  <description>The one jar that a stock Flink needs, with its dependencies relocated</description>
+  <description>The one jar that a stock Flink 2 needs, with its dependencies relocated</description>
 
   <dependencies>
     <!-- Optional, since it is inside the jar. -->
@@ -20,14 +20,27 @@
       <groupId>dev.alluvium</groupId>
       <artifactId>alluvium-flink-table</artifactId>
       <optional>true</optional>
+      <exclusions>
+        <exclusion>
+          <groupId>commons-pool</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>javax.annotation</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.apache.parquet</groupId>
+          <artifactId>parquet-jackson</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.locationtech.jts</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
 
     <!-- What a stock Flink has. -->
-    <dependency>
-      <groupId>org.slf4j</groupId>
-      <artifactId>slf4j-api</artifactId>
-      <scope>provided</scope>
-    </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-clients</artifactId>
@@ -61,115 +74,9 @@
   </dependencies>
 
   <build>
-    <resources>
-      <resource>
-        <directory>src/main/resources</directory>
-      </resource>
-      <resource>
-        <directory>../..</directory>
-        <includes>
-          <include>LICENSE</include>
-        </includes>
-        <targetPath>META-INF</targetPath>
-      </resource>
-    </resources>
     <plugins>
       <plugin>
-        <artifactId>maven-jar-plugin</artifactId>
-        <configuration>
-          <!-- Otherwise the last build's shaded jar is shaded again, and its old classes win. -->
-          <forceCreation>true</forceCreation>
-        </configuration>
-      </plugin>
-      <plugin>
         <artifactId>maven-shade-plugin</artifactId>
-        <executions>
-          <execution>
-            <goals>
-              <goal>shade</goal>
-            </goals>
-            <configuration>
-              <createDependencyReducedPom>false</createDependencyReducedPom>
-              <minimizeJar>true</minimizeJar>
-              <artifactSet>
-                <excludes>
-                  <exclude>org.jspecify:*</exclude>
-                  <exclude>javax.annotation:*</exclude>
-                  <exclude>commons-pool:*</exclude>
-                  <exclude>org.apache.parquet:parquet-jackson</exclude>
-                </excludes>
-              </artifactSet>
-              <filters>
-                <!-- All of our classes stay, and of the libraries what those refer to. -->
-                <filter>
-                  <artifact>dev.alluvium:*</artifact>
-                  <includes>
-                    <include>**</include>
-                  </includes>
-                </filter>
-                <filter>
-                  <artifact>*:*</artifact>
-                  <excludes>
-                    <exclude>META-INF/MANIFEST.MF</exclude>
-                    <exclude>META-INF/maven/**</exclude>
-                    <exclude>META-INF/versions/**</exclude>
-                    <exclude>*.thrift</exclude>
-                    <exclude>**/package.html</exclude>
-                    <exclude>**/package-info.class</exclude>
-                  </excludes>
-                </filter>
-                <!-- Our LICENSE and NOTICE cover the libraries. -->
-                <filter>
-                  <artifact>org.*:*</artifact>
-                  <excludes>
-                    <exclude>module-info.class</exclude>
-                    <exclude>META-INF/**</exclude>
-                  </excludes>
-                </filter>
-                <filter>
-                  <artifact>com.fasterxml.*:*</artifact>
-                  <excludes>
-                    <exclude>module-info.class</exclude>
-                    <exclude>META-INF/LICENSE</exclude>
-                    <exclude>META-INF/NOTICE</exclude>
-                    <exclude>META-INF/services/**</exclude>
-                  </excludes>
-                </filter>
-              </filters>
-              <relocations>
-                <relocation>
-                  <pattern>com.fasterxml.jackson</pattern>
-                  <shadedPattern>dev.alluvium.shaded.jackson</shadedPattern>
-                </relocation>
-                <relocation>
-                  <pattern>io.airlift.compress</pattern>
-                  <shadedPattern>dev.alluvium.shaded.aircompressor</shadedPattern>
-                </relocation>
-                <relocation>
-                  <pattern>org.apache.parquet</pattern>
-                  <shadedPattern>dev.alluvium.shaded.parquet</shadedPattern>
-                </relocation>
-                <relocation>
-                  <pattern>org.roaringbitmap</pattern>
-                  <shadedPattern>dev.alluvium.shaded.roaringbitmap</shadedPattern>
-                </relocation>
-                <relocation>
-                  <pattern>shaded.parquet</pattern>
-                  <shadedPattern>dev.alluvium.shaded.parquet.shaded</shadedPattern>
-                </relocation>
-              </relocations>
-              <transformers>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
-                  <manifestEntries>
-                    <Implementation-Title>Alluvium</Implementation-Title>
-                    <Implementation-Version>${project.version}</Implementation-Version>
-                  </manifestEntries>
-                </transformer>
-              </transformers>
-            </configuration>
-          </execution>
-        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
@@ -185,21 +92,6 @@
             </configuration>
           </execution>
         </executions>
-      </plugin>
-      <!-- The tests need the shaded jar, so they run after packaging. -->
-      <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <executions>
-          <execution>
-            <id>default-test</id>
-            <phase>integration-test</phase>
-          </execution>
-        </executions>
-        <configuration>
-          <systemPropertyVariables>
-            <alluvium.bundle>${project.build.directory}/${project.build.finalName}.jar</alluvium.bundle>
-          </systemPropertyVariables>
-        </configuration>
       </plugin>
     </plugins>
   </build>

@@ -1,46 +1,27 @@
 package dev.alluvium.bundle;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.alluvium.bundle.testkit.BundleContract;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.jar.JarEntry;
-import java.util.jar.JarFile;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class BundleTest {
+class BundleTest extends BundleContract {
   private static final Path BUNDLE = Path.of(System.getProperty("alluvium.bundle"));
 
   @Test
-  void holdsOnlyOurPackagesAndTheirPapers() throws IOException {
-    assertThat(entries())
-        .filteredOn(name -> !name.matches("dev/alluvium/.*\\.class|META-INF/services/dev\\..*"))
-        .containsExactlyInAnyOrder(
-            "META-INF/MANIFEST.MF",
-            "META-INF/LICENSE",
-            "META-INF/NOTICE",
-            "META-INF/FastDoubleParser-LICENSE",
-            "META-INF/FastDoubleParser-ThirdParty-LICENSE",
-            "META-INF/Schubfach-LICENSE",
-            "META-INF/services/org.apache.flink.table.factories.Factory");
+  void isSmall() throws IOException {
     assertThat(Files.size(BUNDLE)).isLessThan(5 << 20);
   }
 
   @Test
-  void noticeNamesEveryLibraryInside() throws IOException {
-    String notice;
-    try (JarFile jar = new JarFile(BUNDLE.toFile())) {
-      notice =
-          new String(jar.getInputStream(jar.getEntry("META-INF/NOTICE")).readAllBytes(), UTF_8);
-    }
-    assertThat(entries().stream().filter(name -> name.startsWith("dev/alluvium/shaded/")))
-        .isNotEmpty()
-        .allSatisfy(name -> assertThat(notice).containsIgnoringCase(name.split("/", -1)[3]));
+  void servesTheKernelWithoutFlink(@TempDir Path dir) throws Exception {
+    runAlone(StoreFile.class, dir.toUri().toString());
+    assertThat(dir.resolve("file")).hasContent("x");
   }
 
   @Test
@@ -72,12 +53,6 @@ class BundleTest {
       assertThat(status).isZero();
     } finally {
       jvm.destroyForcibly();
-    }
-  }
-
-  private static List<String> entries() throws IOException {
-    try (JarFile jar = new JarFile(BUNDLE.toFile())) {
-      return jar.stream().filter(entry -> !entry.isDirectory()).map(JarEntry::getName).toList();
     }
   }
 }
