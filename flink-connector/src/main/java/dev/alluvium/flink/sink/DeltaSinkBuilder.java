@@ -37,7 +37,7 @@ public final class DeltaSinkBuilder {
   private List<String> columns;
   private List<String> partitionColumns = List.of();
   private List<String> primaryKey = List.of();
-  private ParquetOptions.Compression compression = WriterOptions.DEFAULT.compression();
+  private ParquetOptions.@Nullable Compression compression;
   private long targetFileBytes = WriterOptions.DEFAULT.targetFileBytes();
   private long maxFileRows = WriterOptions.DEFAULT.maxFileRows();
   private @Nullable MemorySize bufferSize;
@@ -126,7 +126,7 @@ public final class DeltaSinkBuilder {
     return this;
   }
 
-  /** The codec of the data files; by default, Snappy. */
+  /** The codec of the data files; by default the table's, else Snappy. */
   public DeltaSinkBuilder compression(ParquetOptions.Compression codec) {
     compression = codec;
     return this;

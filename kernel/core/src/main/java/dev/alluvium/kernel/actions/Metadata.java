@@ -4,7 +4,9 @@ import dev.alluvium.kernel.types.StructType;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * @param schemaText the schema as the log spells it, which can say more than {@code schema} does,
  *     such as the class of a user-defined type. It is what is written back to the log.
  * @param formatOptions kept for other clients, and not interpreted
+ * @param nullProperties keys that the log has with a null value. They count as not set, and are
+ *     written back, since other clients compare a checksum or a checkpoint with the log.
  */
 public record Metadata(
     String id,
@@ -27,12 +31,16 @@ public record Metadata(
     Map<String, String> properties,
     @Nullable Long createdTime,
     String schemaText,
-    Map<String, String> formatOptions) {
+    Map<String, String> formatOptions,
+    Set<String> nullProperties) {
 
   public Metadata {
     partitionColumns = List.copyOf(partitionColumns);
     properties = Collections.unmodifiableMap(new TreeMap<>(properties));
     formatOptions = Collections.unmodifiableMap(new TreeMap<>(formatOptions));
+    Set<String> stillNull = new TreeSet<>(nullProperties);
+    stillNull.removeAll(properties.keySet());
+    nullProperties = Collections.unmodifiableSet(stillNull);
   }
 
   /** Metadata that comes from no log. To change a table's, use the {@code with} methods. */
@@ -55,7 +63,8 @@ public record Metadata(
         properties,
         createdTime,
         schema.toJson(),
-        Map.of());
+        Map.of(),
+        Set.of());
   }
 
   /**
@@ -75,7 +84,8 @@ public record Metadata(
         properties,
         createdTime,
         text,
-        formatOptions);
+        formatOptions,
+        nullProperties);
   }
 
   public Metadata withPartitionColumns(List<String> newColumns) {
@@ -89,7 +99,8 @@ public record Metadata(
         properties,
         createdTime,
         schemaText,
-        formatOptions);
+        formatOptions,
+        nullProperties);
   }
 
   public Metadata withProperties(Map<String, String> newProperties) {
@@ -103,6 +114,7 @@ public record Metadata(
         newProperties,
         createdTime,
         schemaText,
-        formatOptions);
+        formatOptions,
+        nullProperties);
   }
 }

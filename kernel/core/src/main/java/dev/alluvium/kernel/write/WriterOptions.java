@@ -4,22 +4,24 @@ import dev.alluvium.kernel.engine.ParquetOptions;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
 import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a {@link DataWriter} makes files.
  *
+ * @param compression null for the table's {@code delta.parquet.compression.codec}, else Snappy
  * @param targetFileBytes the size at which a file is closed
  * @param maxFileRows the number of rows at which a file is closed
  * @param bufferBytes the heap for all open files together
  */
 public record WriterOptions(
-    ParquetOptions.Compression compression,
+    ParquetOptions.@Nullable Compression compression,
     long targetFileBytes,
     long maxFileRows,
     long bufferBytes)
     implements Serializable {
   public static final WriterOptions DEFAULT =
-      new WriterOptions(ParquetOptions.Compression.SNAPPY, 128L << 20, Long.MAX_VALUE, 128L << 20);
+      new WriterOptions(null, 128L << 20, Long.MAX_VALUE, 128L << 20);
 
   public WriterOptions {
     if (targetFileBytes < 1 || maxFileRows < 1 || bufferBytes < 1) {

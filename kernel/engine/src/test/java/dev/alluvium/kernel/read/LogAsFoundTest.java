@@ -6,19 +6,28 @@ import static dev.alluvium.kernel.read.HandMadeTable.json;
 import static dev.alluvium.kernel.read.HandMadeTable.metadata;
 import static dev.alluvium.kernel.read.HandMadeTable.protocol;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.alluvium.kernel.AsOf;
 import dev.alluvium.kernel.Snapshot;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.expressions.Condition;
+import dev.alluvium.kernel.expressions.Expr;
+import dev.alluvium.kernel.scan.Scan;
+import dev.alluvium.kernel.scan.ScanRequest;
 import dev.alluvium.kernel.scan.ScanSpec;
+import dev.alluvium.kernel.types.Primitive;
+import dev.alluvium.kernel.types.StructField;
 import dev.alluvium.kernel.write.Upkeep;
 import dev.alluvium.testkit.StorageCall;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class LogAsFoundTest {
@@ -240,5 +249,79 @@ class LogAsFoundTest {
         () -> t.table().snapshot(AsOf.version(3)),
         "cleaned up",
         "version 4 or later");
+  }
+
+  @Test
+  void olderFilesStandInForDamagedCheckpointsWhileTheyLast() throws IOException {
+    t.withCommits(2).checkpoint();
+    t.commit(t.remove("0.parquet", ""), json("{'txn':{'appId':'a','version':9}}")).checkpoint();
+    t.commit(t.addIds("x.parquet", 7), t.addIds("y.parquet", 8)).checkpoint();
+    t.commit(t.remove("x.parquet", "")).deleteCommitsBefore(3);
+    for (long version : List.of(3L, 4L)) {
+      Location checkpoint = t.log(version, "checkpoint.parquet");
+      t.files.put(checkpoint, Arrays.copyOf(t.files.get(checkpoint), 100));
+    }
+
+    Snapshot latest = t.table().snapshot();
+    assertThat(ids(latest)).containsExactlyInAnyOrder(1L, 8L);
+    assertThat(latest.appVersion("a")).hasValue(9);
+
+    latest.perform(Upkeep.CHECKPOINT);
+    t.deleteCommitsBefore(5);
+    assertThat(t.ids()).containsExactlyInAnyOrder(1L, 8L);
+    t.assertFails(
+        ErrorCode.CORRUPT_TABLE,
+        () -> t.table().snapshot(AsOf.version(4)),
+        t.log(4, "checkpoint.parquet").name());
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+"""
+add.size | {'add':{'path':'x'}}
+remove.path | {'remove':{'size':1}}
+add.deletionVector.storageType | {'add':{'path':'x','size':1,'deletionVector':{}}}
+protocol.minWriterVersion | {'protocol':{'minReaderVersion':1}}
+""")
+  void anActionThatLacksAFieldIsNamedWithItsFile(String field, String action) {
+    ScanSpec spec = t.withCommits(1).table().snapshot().scan().spec();
+    t.commit(json(action));
+
+    t.assertFails(ErrorCode.CORRUPT_TABLE, t::ids, field, t.log(2, "json").name());
+    t.assertFails(
+        ErrorCode.CORRUPT_TABLE,
+        () -> requireNonNull(t.table().changes(spec, 2).next()).changeFiles().toList(),
+        field,
+        t.log(2, "json").name());
+  }
+
+  @Test
+  void aBadPartitionValueIsNamedWithItsFile() {
+    t.addIds("a.parquet", 1);
+    t.commit(
+        HandMadeTable.PROTOCOL,
+        metadata("t", IDS.plus(StructField.of("day", Primitive.DATE)), "'day'", ""),
+        t.add("a.parquet", ",'partitionValues':{'day':'soon'}"));
+    Scan filtered =
+        t.table()
+            .snapshot()
+            .scan(ScanRequest.all().where(new Condition.IsNull(Expr.column("day"))));
+
+    t.assertFails(ErrorCode.CORRUPT_TABLE, t::ids, "a.parquet", "'soon'", "'day'");
+    t.assertFails(ErrorCode.CORRUPT_TABLE, () -> filtered.files().toList(), "a.parquet", "'soon'");
+  }
+
+  @Test
+  void aNullPropertyIsNotSetButReachesCheckpointsAndChecksums() throws IOException {
+    t.commit(HandMadeTable.PROTOCOL, metadata("t", IDS, "", "'owner':null")).checkpoint();
+    t.table().snapshot().perform(Upkeep.CHECKSUM);
+
+    assertThat(new String(t.files.get(t.log(0, "crc")), UTF_8)).contains("\"owner\":null");
+    t.delete(t.log(0, "crc"), t.log(0, "json"));
+    assertThat(t.table().snapshot().metadata().properties()).isEmpty();
+    assertThat(t.table().snapshot().metadata().nullProperties()).containsExactly("owner");
   }
 }

@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.alluvium.kernel.data.Batch;
+import dev.alluvium.kernel.engine.ParquetOptions;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.maintenance.OptimizeRequest;
 import dev.alluvium.kernel.scan.ScanRequest;
 import dev.alluvium.kernel.types.Primitive;
 import dev.alluvium.kernel.types.StructField;
@@ -27,6 +29,8 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class AppendTest {
   private final Orders orders = Orders.created(FLAT, "delta.checkpointInterval", "2");
@@ -198,5 +202,20 @@ class AppendTest {
     Transaction other = orders.latest().begin(Operation.APPEND);
     other.setAppVersion(appId, version);
     other.commit();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"ZSTD,.zstd.parquet", "lz4_raw,.lz4_raw.parquet", "lz4,.snappy.parquet"})
+  void filesGetTheTablesCodecUnlessTheWriterHasItsOwn(String codec, String ending) {
+    orders.set("delta.parquet.compression.codec", codec);
+    assertThat(orders.append("eu", 1).onlyFile().id()).contains(ending);
+
+    orders.append("eu", 2).latest().optimize(OptimizeRequest.DEFAULT).execute();
+    assertThat(orders.onlyFile().id()).contains(ending);
+
+    WriterOptions gzip = new WriterOptions(ParquetOptions.Compression.GZIP, 1 << 20, 100, 1 << 20);
+    orders.append("eu", 3).latest().optimize(OptimizeRequest.DEFAULT.writing(gzip)).execute();
+    assertThat(orders.onlyFile().id()).contains(".gz.parquet");
+    assertThat(orders.ids()).containsExactly(1, 2, 3);
   }
 }

@@ -12,6 +12,7 @@ import dev.alluvium.kernel.data.Batch;
 import dev.alluvium.kernel.engine.ParquetOptions;
 import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.expressions.Condition;
+import dev.alluvium.kernel.maintenance.OptimizeRequest;
 import dev.alluvium.kernel.scan.MetadataColumn;
 import dev.alluvium.kernel.scan.ScanRequest;
 import dev.alluvium.kernel.types.ColumnPath;
@@ -35,6 +36,7 @@ import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -94,6 +96,11 @@ class UpsertTest {
         .anyMatch(line -> line.startsWith("{\"remove\"") && line.contains("\"cardinality\":1"))
         .anyMatch(line -> line.startsWith("{\"add\"") && line.contains("\"cardinality\":2"))
         .anyMatch(line -> line.contains("\"isBlindAppend\":false"));
+
+    orders.latest().optimize(OptimizeRequest.DEFAULT).execute();
+    assertThat(orders.ids()).containsExactly(0, 3, 4, 5, 6, 7, 8, 9);
+    assertThat(orders.logLines(4))
+        .anyMatch(line -> line.startsWith("{\"remove\"") && line.contains("\"cardinality\":2"));
   }
 
   @Test
@@ -342,6 +349,37 @@ class UpsertTest {
         assertThat(folded).containsExactlyInAnyOrderElementsOf(model);
       }
     }
+  }
+
+  @Test
+  void copiedRowsKeepATimestampPartitionThatNamesNoZone() throws IOException {
+    StructType schema =
+        StructType.of(
+            StructField.of("id", Primitive.INT), StructField.of("hour", Primitive.TIMESTAMP));
+    Orders orders = Orders.created(TableDefinition.of(schema).partitionedBy("hour"));
+    Instant hour = Instant.parse("2020-01-01T10:00:00Z");
+    upsert(orders, schema, List.of(List.of(1, hour), List.of(2, hour)), List.of("id"));
+    orders.commitForeign(
+        addIn(orders, 1).replace("2020-01-01T10:00:00.000000Z", "2020-01-01 10:00:00"));
+    ScanRequest inTokyo = ScanRequest.all().withPartitionZone(ZoneOffset.ofHours(9));
+    List<Object> untouched = List.of(2, Instant.parse("2020-01-01T01:00:00Z"));
+    assertThat(orders.rows(inTokyo)).contains(untouched);
+
+    upsert(orders, schema, List.of(List.of(1, hour)), List.of("id"));
+
+    assertThat(orders.rows(inTokyo)).containsExactlyInAnyOrder(untouched, List.of(1, hour));
+  }
+
+  @Test
+  void anUpsertThatLosesToACompactionFindsItsRowsInTheNewFile() {
+    Upserts table = Upserts.into(FLAT, VECTORS, "true");
+    Orders orders = table.orders().append("old", 1, 2).append("old", 3);
+    Transaction upsert = table.stage(table.write("+1:new", "-3"));
+    orders.beforeNextPut(() -> orders.latest().optimize(OptimizeRequest.DEFAULT).execute());
+
+    assertThat(((CommitResult.Committed) upsert.commit()).attempts()).isEqualTo(2);
+
+    assertThat(table.rows()).containsExactlyInAnyOrder("1:new", "2:old");
   }
 
   private static String addIn(Orders orders, long version) throws IOException {

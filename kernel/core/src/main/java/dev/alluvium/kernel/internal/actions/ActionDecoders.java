@@ -95,7 +95,8 @@ final class ActionDecoders {
           settings(metadata.field("configuration"), row),
           metadata.field("createdTime").numberOrNull(row),
           schema,
-          format.isNull(row) ? Map.of() : settings(format.field("options"), row));
+          format.isNull(row) ? Map.of() : settings(format.field("options"), row),
+          metadata.field("configuration").textMap(row).keySet());
     };
   }
 

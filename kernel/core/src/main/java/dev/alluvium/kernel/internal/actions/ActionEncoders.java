@@ -5,6 +5,8 @@ import dev.alluvium.kernel.actions.Protocol;
 import dev.alluvium.kernel.data.Values;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Turns records into struct {@link Values}, in the field order of {@link ActionShapes}. */
@@ -47,6 +49,8 @@ final class ActionEncoders {
   }
 
   static Object metadata(Metadata metadata) {
+    Map<String, @Nullable String> configuration = new TreeMap<>(metadata.properties());
+    metadata.nullProperties().forEach(key -> configuration.put(key, null));
     return struct(
         metadata.id(),
         metadata.name(),
@@ -54,7 +58,7 @@ final class ActionEncoders {
         struct(metadata.format(), metadata.formatOptions()),
         metadata.schemaText(),
         metadata.partitionColumns(),
-        metadata.properties(),
+        configuration,
         metadata.createdTime());
   }
 

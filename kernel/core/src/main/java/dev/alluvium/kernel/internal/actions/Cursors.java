@@ -1,8 +1,11 @@
 package dev.alluvium.kernel.internal.actions;
 
 import dev.alluvium.kernel.data.Cursor;
+import dev.alluvium.kernel.errors.DeltaException;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Joins streams of the log. */
 public final class Cursors {
@@ -11,5 +14,37 @@ public final class Cursors {
   /** The elements of each part in turn. A part is opened only when the one before has ended. */
   public static <T> Cursor<T> inTurn(List<Supplier<Cursor<T>>> parts) {
     return Cursor.<Supplier<Cursor<T>>>of(parts).flatMap(Supplier::get);
+  }
+
+  /**
+   * A cursor, or another if it fails before its first element. Neither is opened before its turn.
+   */
+  public static <T> Cursor<T> unlessItFails(
+      Supplier<Cursor<T>> preferred, Function<DeltaException, Cursor<T>> instead) {
+    return new Cursor<>() {
+      private @Nullable Cursor<T> opened;
+
+      @Override
+      public @Nullable T next() {
+        if (opened != null) {
+          return opened.next();
+        }
+        try {
+          opened = preferred.get();
+          return opened.next();
+        } catch (DeltaException e) {
+          close();
+          opened = instead.apply(e);
+          return opened.next();
+        }
+      }
+
+      @Override
+      public void close() {
+        if (opened != null) {
+          opened.close();
+        }
+      }
+    };
   }
 }

@@ -131,7 +131,9 @@ final class LoggedCommit implements CommitChanges {
                           matches.get(row)
                               || (withDeletedRows
                                   && actions.replacedRemove(add.field("path").text(row)) != null
-                                  && filter.keep(add.field("partitionValues").textMap(row))));
+                                  && filter.keep(
+                                      add.field("path").text(row),
+                                      add.field("partitionValues").textMap(row))));
               return Cursor.of(ActionKind.ADD.in(batch.withSelection(wanted)));
             });
   }
@@ -204,7 +206,7 @@ final class LoggedCommit implements CommitChanges {
                         remove.defaultRowCommitVersion(),
                         change);
               }
-              return file != null && filter.keep(file.partitionValues()) ? file : null;
+              return file != null && filter.keep(file.path(), file.partitionValues()) ? file : null;
             });
   }
 
@@ -236,7 +238,7 @@ final class LoggedCommit implements CommitChanges {
   }
 
   private @Nullable ScanFile changeData(ChangeFile file) {
-    return filter.keep(file.partitionValues())
+    return filter.keep(file.path(), file.partitionValues())
         ? new DataFile(
             file.path(),
             file.size(),

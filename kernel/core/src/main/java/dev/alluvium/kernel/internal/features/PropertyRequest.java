@@ -52,7 +52,7 @@ public record PropertyRequest(
           TableProperty.text("delta.dataSkippingStatsColumns"),
           TableProperty.integer("delta.dataSkippingStringPrefixLength", 0, 32),
           TableProperty.choice(
-              "delta.parquet.compression.codec",
+              TableCodec.PROPERTY,
               "zstd",
               "snappy",
               "gzip",

@@ -14,12 +14,12 @@ import dev.alluvium.kernel.expressions.Expr;
 import dev.alluvium.kernel.internal.actions.ActionKind;
 import dev.alluvium.kernel.internal.actions.ActionShapes;
 import dev.alluvium.kernel.internal.actions.Cursors;
+import dev.alluvium.kernel.internal.actions.RequiredFields;
 import dev.alluvium.kernel.internal.actions.Sidecar;
 import dev.alluvium.kernel.types.StructField;
 import dev.alluvium.kernel.types.StructType;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -65,6 +65,36 @@ public record Checkpoint(long version, List<FileInfo> files) {
                         }));
   }
 
+  /**
+   * The older files that add up to the same version, for use in place of a damaged checkpoint.
+   *
+   * @param failure of reading this one. It is thrown if it tells of no damage, or the files are
+   *     gone.
+   */
+  public LogSegment standIn(Engine engine, DeltaException failure) {
+    if (failure.code() != ErrorCode.CORRUPT_TABLE) {
+      throw failure;
+    }
+    SegmentBuilder older = new SegmentBuilder(version);
+    try (Cursor<LogFile> log = LogFiles.listFrom(engine, root(), 0)) {
+      for (LogFile file = log.next();
+          file != null && file.version() <= version;
+          file = log.next()) {
+        if (file.version() < version || file.kind() != LogFile.Kind.CHECKPOINT) {
+          older.accept(file);
+        }
+      }
+    }
+    if (older.version() != version || older.firstMissing() >= 0) {
+      throw failure;
+    }
+    LOG.warn(
+        "Reading older files of the log in place of a damaged checkpoint. Delete {}. {}",
+        files.get(0).location(),
+        failure.getMessage());
+    return older.build();
+  }
+
   /** The sidecar files that this checkpoint needs. */
   public List<FileInfo> sidecars(Engine engine) {
     return ActionKind.SIDECAR
@@ -77,9 +107,13 @@ public record Checkpoint(long version, List<FileInfo> files) {
    * Sidecars always lie in the table's own log, even if the table was moved since it named them.
    */
   private FileInfo locate(Sidecar sidecar) {
-    Location directory = LogFiles.sidecars(files.get(0).location().parent().parent());
+    Location directory = LogFiles.sidecars(root());
     Location location = directory.child(directory.resolve(sidecar.path()).name());
     return new FileInfo(location, sidecar.sizeInBytes(), sidecar.modificationTime());
+  }
+
+  private Location root() {
+    return files.get(0).location().parent().parent();
   }
 
   /**
@@ -91,35 +125,15 @@ public record Checkpoint(long version, List<FileInfo> files) {
     if (isJson(file) || preferred.equals(plain)) {
       return open(engine, file, plain);
     }
-    return new Cursor<>() {
-      private @Nullable Cursor<Batch> opened;
-
-      @Override
-      public @Nullable Batch next() {
-        if (opened != null) {
-          return opened.next();
-        }
-        try {
-          opened = open(engine, file, preferred);
-          return opened.next();
-        } catch (DeltaException e) {
+    return Cursors.unlessItFails(
+        () -> open(engine, file, preferred),
+        e -> {
           if (e.code() == ErrorCode.STORAGE || e.code() == ErrorCode.FILE_MISSING) {
             throw e;
           }
           LOG.debug("Reading {} without its typed statistics", file.location(), e);
-          close();
-          opened = open(engine, file, plain);
-          return opened.next();
-        }
-      }
-
-      @Override
-      public void close() {
-        if (opened != null) {
-          opened.close();
-        }
-      }
-    };
+          return open(engine, file, plain);
+        });
   }
 
   private static Cursor<Batch> open(Engine engine, FileInfo file, StructType shape) {
@@ -127,7 +141,7 @@ public record Checkpoint(long version, List<FileInfo> files) {
         isJson(file)
             ? engine.json().read(List.of(file), shape)
             : engine.parquet().read(List.of(FileSlice.whole(file)), shape, holdsAnyOf(shape));
-    return batches.map(FileBatch::batch);
+    return batches.map(RequiredFields::check).map(FileBatch::batch);
   }
 
   /**

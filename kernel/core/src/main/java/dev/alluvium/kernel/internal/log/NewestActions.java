@@ -7,9 +7,11 @@ import dev.alluvium.kernel.data.Cursor;
 import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.FileBatch;
 import dev.alluvium.kernel.engine.FileInfo;
+import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.internal.actions.ActionKind;
 import dev.alluvium.kernel.internal.actions.AppVersion;
 import dev.alluvium.kernel.internal.actions.DomainMetadata;
+import dev.alluvium.kernel.internal.actions.RequiredFields;
 import dev.alluvium.kernel.types.StructType;
 import java.util.Collection;
 import java.util.Collections;
@@ -36,13 +38,21 @@ final class NewestActions {
   /** Reads JSON files, and stops early once nothing that the shape asks for can still change. */
   void readJson(Engine engine, List<FileInfo> newestFirst, StructType shape) {
     if (!newestFirst.isEmpty()) {
-      read(engine.json().read(newestFirst, shape).map(FileBatch::batch), shape);
+      read(
+          engine.json().read(newestFirst, shape).map(RequiredFields::check).map(FileBatch::batch),
+          shape);
     }
   }
 
   void readCheckpoint(Engine engine, @Nullable Checkpoint checkpoint, StructType shape) {
     if (checkpoint != null && !isComplete(shape)) {
-      read(checkpoint.read(engine, shape), shape);
+      try {
+        read(checkpoint.read(engine, shape), shape);
+      } catch (DeltaException e) {
+        LogSegment older = checkpoint.standIn(engine, e);
+        readJson(engine, older.jsonFilesAfter(-1), shape);
+        readCheckpoint(engine, older.checkpoint(), shape);
+      }
     }
   }
 

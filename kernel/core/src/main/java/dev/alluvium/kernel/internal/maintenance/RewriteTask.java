@@ -4,6 +4,7 @@ import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.ParquetOptions;
 import dev.alluvium.kernel.internal.codec.TagReader;
 import dev.alluvium.kernel.internal.codec.TagWriter;
+import dev.alluvium.kernel.internal.features.TableCodec;
 import dev.alluvium.kernel.internal.read.DataFile;
 import dev.alluvium.kernel.internal.read.TableContext;
 import dev.alluvium.kernel.internal.writer.TableWriteSpec;
@@ -81,7 +82,7 @@ record RewriteTask(
       out.bytes(ORDER, new TagWriter(MaintenanceForms.VERSION).strings(1, path.names()).toBytes());
     }
     return out.number(RANGES, (long) ranges)
-        .string(COMPRESSION, files.compression().name())
+        .string(COMPRESSION, compression().name())
         .number(FILE_BYTES, files.targetFileBytes())
         .number(FILE_ROWS, files.maxFileRows())
         .number(BUFFER_BYTES, files.bufferBytes())
@@ -91,6 +92,10 @@ record RewriteTask(
   /** The partition values as the log spells them, which the new files get unchanged. */
   Map<String, @Nullable String> partition() {
     return inputs.get(0).partitionValues();
+  }
+
+  ParquetOptions.Compression compression() {
+    return TableCodec.of(table.metadata(), files.compression());
   }
 
   boolean keepsOrder() {

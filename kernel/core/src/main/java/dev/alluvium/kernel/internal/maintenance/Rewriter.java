@@ -54,7 +54,7 @@ final class Rewriter {
     WriterOptions asked = task.files();
     WriterOptions options =
         new WriterOptions(
-            asked.compression(),
+            task.compression(),
             (long) (asked.targetFileBytes() * SIZE_TOLERANCE),
             asked.maxFileRows(),
             asked.bufferBytes());
@@ -124,7 +124,7 @@ final class Rewriter {
       columns.set(ids + 1, withDefaults(read, ids + 1, input.defaultRowCommitVersion(), 0));
     }
     for (StructField column : layout.partitioning.columns().fields()) {
-      Object value = layout.partitioning.valueOf(column, task.partition());
+      Object value = layout.partitioning.valueOf(column, input.path(), task.partition());
       columns.add(Columns.constant(column.type(), value, rows.size()));
     }
     if (order != null) {

@@ -123,7 +123,7 @@ final class FileReader {
 
   private Function<FileBatch, ColumnData> partition(StructField column) {
     StructField declared = plan.partitioning().columns().find(column.name()).orElseThrow();
-    Object value = plan.partitioning().valueOf(declared, file.partitionValues());
+    Object value = plan.partitioning().valueOf(declared, file.path(), file.partitionValues());
     // A wider type reads the same text, except that a float keeps its exact value.
     if (value instanceof Float narrow && column.type() == Primitive.DOUBLE) {
       value = narrow.doubleValue();

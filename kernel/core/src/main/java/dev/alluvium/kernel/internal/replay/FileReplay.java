@@ -12,13 +12,16 @@ import dev.alluvium.kernel.internal.actions.ActionShapes;
 import dev.alluvium.kernel.internal.actions.AddFile;
 import dev.alluvium.kernel.internal.actions.Cursors;
 import dev.alluvium.kernel.internal.actions.NamedColumn;
+import dev.alluvium.kernel.internal.actions.RequiredFields;
 import dev.alluvium.kernel.internal.log.Checkpoint;
 import dev.alluvium.kernel.internal.log.LogFile;
 import dev.alluvium.kernel.internal.log.LogFiles;
+import dev.alluvium.kernel.internal.log.LogSegment;
 import dev.alluvium.kernel.internal.log.TableState;
 import dev.alluvium.kernel.internal.log.VersionChecksum;
 import dev.alluvium.kernel.types.StructField;
 import dev.alluvium.kernel.types.StructType;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -45,6 +48,11 @@ public final class FileReplay {
 
   private final TableState state;
   private final BytesToInt seen = new BytesToInt();
+
+  /** The version's segment, then those that stood in for damaged checkpoints. */
+  private final List<LogSegment> replayed = new ArrayList<>();
+
+  private boolean fallsBack = true;
   private @Nullable FileInfo currentFile;
   private int fileNumber;
   private long liveFiles;
@@ -52,6 +60,13 @@ public final class FileReplay {
 
   public FileReplay(TableState state) {
     this.state = state;
+  }
+
+  /** Reads the version's own checkpoint through, and fails if it is damaged. */
+  public static void verify(TableState state) {
+    FileReplay replay = new FileReplay(state);
+    replay.fallsBack = false;
+    replay.countAll();
   }
 
   /** Every live file, with all its fields but the statistics. */
@@ -68,18 +83,9 @@ public final class FileReplay {
    * @param checkpointAdd the same, with any typed statistics that are wanted from checkpoints
    */
   public Cursor<Batch> liveAdds(StructField add, StructField checkpointAdd) {
-    Checkpoint checkpoint = state.segment().checkpoint();
     return Cursors.inTurn(
         List.of(
-            () ->
-                commits(StructType.of(add, REMOVE_KEY)).map(this::reconcileCommit).map(this::count),
-            () ->
-                checkpoint == null
-                    ? Cursor.of(List.of())
-                    : checkpoint
-                        .fileActions(state.engine(), add, checkpointAdd)
-                        .map(this::reconcileCheckpoint)
-                        .map(this::count),
+            () -> liveAdds(state.segment(), add, checkpointAdd),
             () -> {
               verifyChecksum();
               return Cursor.of(List.of());
@@ -92,10 +98,13 @@ public final class FileReplay {
    */
   public Cursor<Batch> tombstones() {
     StructField remove = ActionShapes.REMOVE;
-    Checkpoint checkpoint = state.segment().checkpoint();
+    Checkpoint checkpoint = replayed.get(replayed.size() - 1).checkpoint();
     return Cursors.inTurn(
         List.of(
-            () -> commits(StructType.of(remove)).map(rows -> unsettledRemoves(rows.batch(), true)),
+            () ->
+                Cursor.<LogSegment>of(replayed)
+                    .flatMap(segment -> commits(segment, StructType.of(remove)))
+                    .map(rows -> unsettledRemoves(rows.batch(), true)),
             () ->
                 checkpoint == null
                     ? Cursor.of(List.of())
@@ -120,9 +129,45 @@ public final class FileReplay {
     return liveBytes;
   }
 
-  private Cursor<FileBatch> commits(StructType shape) {
-    List<FileInfo> files = state.segment().jsonFilesAfter(-1);
-    return files.isEmpty() ? Cursor.of(List.of()) : state.engine().json().read(files, shape);
+  private Cursor<Batch> liveAdds(LogSegment segment, StructField add, StructField checkpointAdd) {
+    replayed.add(segment);
+    Checkpoint checkpoint = segment.checkpoint();
+    return Cursors.inTurn(
+        List.of(
+            () ->
+                commits(segment, StructType.of(add, REMOVE_KEY))
+                    .map(this::reconcileCommit)
+                    .map(this::count),
+            () ->
+                checkpoint == null
+                    ? Cursor.of(List.of())
+                    : liveAdds(checkpoint, add, checkpointAdd)));
+  }
+
+  /**
+   * A checkpoint leaves no key behind, so until it has given a file, older commits can take over.
+   */
+  private Cursor<Batch> liveAdds(
+      Checkpoint checkpoint, StructField add, StructField checkpointAdd) {
+    return Cursors.unlessItFails(
+        () ->
+            checkpoint
+                .fileActions(state.engine(), add, checkpointAdd)
+                .map(this::reconcileCheckpoint)
+                .map(this::count),
+        failure -> {
+          if (!fallsBack) {
+            throw failure;
+          }
+          return liveAdds(checkpoint.standIn(state.engine(), failure), add, checkpointAdd);
+        });
+  }
+
+  private Cursor<FileBatch> commits(LogSegment segment, StructType shape) {
+    List<FileInfo> files = segment.jsonFilesAfter(-1);
+    return files.isEmpty()
+        ? Cursor.of(List.of())
+        : state.engine().json().read(files, shape).map(RequiredFields::check);
   }
 
   /** A commit's actions have no order, so a remove hides only the adds of older commits. */

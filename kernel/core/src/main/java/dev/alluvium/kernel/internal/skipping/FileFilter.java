@@ -71,9 +71,7 @@ public final class FileFilter {
       return rows;
     }
     List<ColumnData> values =
-        testedPartitions.fields().stream()
-            .map(f -> partitioning.read(f, add.field("partitionValues"), size, rows))
-            .toList();
+        testedPartitions.fields().stream().map(f -> partitioning.read(f, add, size, rows)).toList();
     ColumnData partitions = new HeapStructs(values, null);
     Selection kept =
         byPartition == null ? rows : byPartition.apply(size, List.of(partitions), rows);
@@ -86,13 +84,13 @@ public final class FileFilter {
   }
 
   /** Whether a file with these partition values may match. */
-  public boolean keep(Map<String, @Nullable String> partitionValues) {
+  public boolean keep(String path, Map<String, @Nullable String> partitionValues) {
     if (byPartition == null) {
       return true;
     }
     List<ColumnData> values =
         testedPartitions.fields().stream()
-            .map(f -> Columns.constant(f.type(), partitioning.valueOf(f, partitionValues), 1))
+            .map(f -> Columns.constant(f.type(), partitioning.valueOf(f, path, partitionValues), 1))
             .toList();
     return byPartition.apply(1, List.of(new HeapStructs(values, null)), Selection.all(1)).count()
         == 1;

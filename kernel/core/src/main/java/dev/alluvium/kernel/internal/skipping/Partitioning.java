@@ -21,6 +21,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,13 +54,14 @@ public record Partitioning(StructType columns, ColumnMapping mapping, ZoneId zon
 
   /** One file's value of a partition column, as one of the {@link Values}. */
   public @Nullable Object valueOf(
-      StructField column, Map<String, @Nullable String> partitionValues) {
-    return parse(column, PartitionValues.find(partitionValues, mapping.physicalName(column)));
+      StructField column, String path, Map<String, @Nullable String> partitionValues) {
+    return parse(
+        column, () -> path, PartitionValues.find(partitionValues, mapping.physicalName(column)));
   }
 
   /** The typed values of one column for the selected file actions; the other rows are null. */
-  public ColumnData read(
-      StructField column, NamedColumn partitionValues, int size, Selection rows) {
+  public ColumnData read(StructField column, NamedColumn action, int size, Selection rows) {
+    NamedColumn partitionValues = action.field("partitionValues");
     String physicalName = mapping.physicalName(column);
     byte[] key = physicalName.getBytes(UTF_8);
     ColumnBuilder builder = ColumnBuilder.of(column.type());
@@ -74,7 +76,9 @@ public record Partitioning(StructType columns, ColumnMapping mapping, ZoneId zon
       String text = textOf(partitionValues, row, key, physicalName);
       if (!Objects.equals(text, lastText)) {
         lastText = text;
-        lastValue = Columns.constant(column.type(), parse(column, text), 1);
+        lastValue =
+            Columns.constant(
+                column.type(), parse(column, () -> action.field("path").text(row), text), 1);
       }
       builder.appendFrom(lastValue, 0);
     }
@@ -84,8 +88,19 @@ public record Partitioning(StructType columns, ColumnMapping mapping, ZoneId zon
     return builder.build();
   }
 
-  private @Nullable Object parse(StructField column, @Nullable String text) {
-    return PartitionValues.parse(column.type(), text, zone);
+  private @Nullable Object parse(StructField column, Supplier<String> path, @Nullable String text) {
+    try {
+      return PartitionValues.parse(column.type(), text, zone);
+    } catch (DeltaException e) {
+      if (e.code() != ErrorCode.CORRUPT_TABLE) {
+        throw e;
+      }
+      throw new DeltaException(
+          e.code(),
+          "The log gives the file %s the partition value '%s' for '%s', which is not a valid %s. Repair its entry, or rewrite the file."
+              .formatted(path.get(), text, column.name(), column.type()),
+          e);
+    }
   }
 
   private static @Nullable String textOf(

@@ -20,12 +20,14 @@ import dev.alluvium.kernel.write.WriteSpec;
 import dev.alluvium.kernel.write.WriterOptions;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Writes rows that are in data files already into new ones. */
 final class RowCopies {
@@ -54,12 +56,26 @@ final class RowCopies {
     this.reader = table.reader(metadata.schema());
   }
 
-  /** New data files with the rows that the deletions leave. */
+  /**
+   * New data files with the rows that the deletions leave. Their partition values stay as the log
+   * spells them, since each reader gives its own zone to a timestamp that names none.
+   */
   List<StagedFile> ofSurvivors(List<Deletion> deletions) {
-    try (DataWriter writer = open(table.writeSpec(plain))) {
-      deletions.forEach(deletion -> rows(deletion, false).forEach(writer::write));
-      return finish(writer);
+    Map<Map<String, @Nullable String>, List<Deletion>> byPartition = new LinkedHashMap<>();
+    for (Deletion deletion : deletions) {
+      byPartition
+          .computeIfAbsent(deletion.file().partitionValues(), values -> new ArrayList<>())
+          .add(deletion);
     }
+    List<StagedFile> copies = new ArrayList<>();
+    try (DataWriter writer = open(table.writeSpec(plain))) {
+      byPartition.forEach(
+          (values, ofPartition) -> {
+            ofPartition.forEach(deletion -> rows(deletion, false).forEach(writer::write));
+            finish(writer).forEach(file -> copies.add(file.withPartitionValues(values)));
+          });
+    }
+    return copies;
   }
 
   /** Change files hide the adds and removes of their commit, so they hold its inserts too. */

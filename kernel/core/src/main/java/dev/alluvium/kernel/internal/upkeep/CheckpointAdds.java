@@ -96,7 +96,7 @@ final class CheckpointAdds {
             case PARSED_PARTITIONS ->
                 new HeapStructs(
                     partitioning.columns().fields().stream()
-                        .map(f -> partitioning.read(f, add.field("partitionValues"), size, rows))
+                        .map(f -> partitioning.read(f, add, size, rows))
                         .toList(),
                     null);
             default -> requireNonNull(add.field(field.name()).data());

@@ -21,6 +21,7 @@ import dev.alluvium.kernel.internal.actions.DomainMetadata;
 import dev.alluvium.kernel.internal.actions.NamedColumn;
 import dev.alluvium.kernel.internal.actions.Sidecar;
 import dev.alluvium.kernel.internal.codec.JsonValues;
+import dev.alluvium.kernel.internal.features.TableCodec;
 import dev.alluvium.kernel.internal.features.TableFeatures;
 import dev.alluvium.kernel.internal.features.TableProperty;
 import dev.alluvium.kernel.internal.log.Checkpoint;
@@ -42,14 +43,14 @@ import java.util.UUID;
  */
 final class CheckpointWriter {
   /** Small row groups bound the writer's memory, and let readers pass over the adds. */
-  private static final ParquetOptions PARQUET =
-      new ParquetOptions(ParquetOptions.Compression.SNAPPY, 8L << 20);
+  private static final long ROW_GROUP_BYTES = 8L << 20;
 
   private static final long SIDECAR_ACTIONS = 250_000;
 
   private final TableState state;
   private final Engine engine;
   private final CheckpointAdds adds;
+  private final ParquetOptions parquet;
   private final boolean isV2;
   private long actions;
   private long addCount;
@@ -58,6 +59,7 @@ final class CheckpointWriter {
     this.state = state;
     this.engine = state.engine();
     this.adds = new CheckpointAdds(state);
+    this.parquet = new ParquetOptions(TableCodec.of(state.metadata(), null), ROW_GROUP_BYTES);
     this.isV2 =
         TableFeatures.supports(state.protocol(), "v2Checkpoint")
             && TableProperty.CHECKPOINT_POLICY_V2.get(state.metadata());
@@ -107,7 +109,7 @@ final class CheckpointWriter {
     if (isV2) {
       shape = shape.plus(ActionShapes.CHECKPOINT_METADATA).plus(ActionShapes.SIDECAR);
     }
-    ParquetSink sink = engine.parquet().create(out, shape, PARQUET);
+    ParquetSink sink = engine.parquet().create(out, shape, parquet);
     ActionRows rows = new ActionRows(shape, batch -> append(sink, batch));
     rows.add(ActionKind.PROTOCOL, state.protocol());
     rows.add(ActionKind.METADATA, state.metadata());
@@ -148,7 +150,7 @@ final class CheckpointWriter {
         long size;
         try (OutputStream out =
             engine.storage().create(LogFiles.sidecars(state.root()).child(name))) {
-          ParquetSink sink = engine.parquet().create(out, shape, PARQUET);
+          ParquetSink sink = engine.parquet().create(out, shape, parquet);
           for (long end = actions + SIDECAR_ACTIONS;
               batch != null && actions < end;
               batch = files.next()) {

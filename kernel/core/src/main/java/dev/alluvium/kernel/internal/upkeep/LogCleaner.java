@@ -114,7 +114,7 @@ final class LogCleaner {
    * The checkpoint is about to become the only record of its version, so all of it is read first.
    */
   private void verify(TableState base, Checkpoint checkpoint) {
-    new FileReplay(base).countAll();
+    FileReplay.verify(base);
     for (ActionKind<?> kind : List.of(ActionKind.PROTOCOL, ActionKind.METADATA)) {
       if (kind.in(checkpoint.read(engine, ActionKind.shape(kind))).toList().isEmpty()) {
         throw new DeltaException(

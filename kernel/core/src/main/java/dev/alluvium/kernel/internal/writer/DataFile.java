@@ -36,8 +36,7 @@ final class DataFile {
     this.partitionValues = partitionValues;
     this.out = destination.drafts.create(destination.root.child(path));
     ParquetOptions options =
-        new ParquetOptions(
-            destination.options.compression(), ParquetOptions.DEFAULT.rowGroupBytes());
+        new ParquetOptions(destination.compression, ParquetOptions.DEFAULT.rowGroupBytes());
     this.sink = destination.engine.parquet().create(out, destination.plan.stored(), options);
   }
 

@@ -2,10 +2,12 @@ package dev.alluvium.kernel.internal.writer;
 
 import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.engine.ParquetOptions;
 import dev.alluvium.kernel.engine.ParquetSummary;
 import dev.alluvium.kernel.internal.actions.AddFile;
 import dev.alluvium.kernel.internal.codec.PercentEncoding;
 import dev.alluvium.kernel.internal.features.SchemaWalk;
+import dev.alluvium.kernel.internal.features.TableCodec;
 import dev.alluvium.kernel.internal.rules.IdentityClaim;
 import dev.alluvium.kernel.internal.schema.PartitionValues;
 import dev.alluvium.kernel.types.StructField;
@@ -24,6 +26,7 @@ final class Destination {
   final Location root;
   final FilePlan plan;
   final WriterOptions options;
+  final ParquetOptions.Compression compression;
   final Drafts drafts;
 
   /** About the heap that a Parquet file keeps for each row group, until its footer is written. */
@@ -38,9 +41,10 @@ final class Destination {
     this.root = spec.root();
     this.plan = plan;
     this.options = options;
+    this.compression = TableCodec.of(spec.metadata(), options.compression());
     this.drafts = new Drafts(engine.storage());
     this.bytesPerRowGroup = 512 * SchemaWalk.types(plan.stored()).count();
-    this.names = new FileNames(spec.metadata(), plan.mapping(), options.compression());
+    this.names = new FileNames(spec.metadata(), plan.mapping(), compression);
     this.fingerprint = TableFingerprint.of(spec.protocol(), spec.metadata());
   }
 

@@ -1,5 +1,7 @@
 package dev.alluvium.kernel.internal.writer;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.alluvium.kernel.actions.Metadata;
 import dev.alluvium.kernel.actions.Protocol;
 import dev.alluvium.kernel.engine.Location;
@@ -61,6 +63,14 @@ public record StagedFile(
 
   StagedFile withClaims(List<IdentityClaim> held) {
     return new StagedFile(root, add, rowCount, writtenFor, held);
+  }
+
+  /** The same file, with another spelling of its partition. */
+  public StagedFile withPartitionValues(Map<String, @Nullable String> values) {
+    AddFile respelt =
+        newData(
+            add.path(), values, add.size(), add.modificationTime(), requireNonNull(add.stats()));
+    return new StagedFile(root, respelt, rowCount, writtenFor, claims);
   }
 
   /** The action for a file of new rows, before a transaction has stamped it. */

@@ -26,8 +26,19 @@ import org.slf4j.LoggerFactory;
 final class LocalStorage implements Storage {
   private static final Logger LOG = LoggerFactory.getLogger(LocalStorage.class);
 
+  private final OwedSyncs syncs;
+
+  LocalStorage() {
+    this(OwedSyncs.OF_THIS_PROCESS);
+  }
+
+  LocalStorage(OwedSyncs syncs) {
+    this.syncs = syncs;
+  }
+
   @Override
   public Cursor<FileInfo> listAfter(Location directory, String name) throws IOException {
+    syncs.settle(pathOf(directory));
     return LocalListing.after(directory, pathOf(directory), name);
   }
 
@@ -49,7 +60,9 @@ final class LocalStorage implements Storage {
 
   @Override
   public Optional<FileInfo> find(Location file) throws IOException {
-    return Optional.ofNullable(LocalListing.describe(file, pathOf(file)));
+    Path path = pathOf(file);
+    syncs.settle(Directories.of(path));
+    return Optional.ofNullable(LocalListing.describe(file, path));
   }
 
   @Override
@@ -84,7 +97,7 @@ final class LocalStorage implements Storage {
     } finally {
       discard(staged);
     }
-    Directories.sync(Directories.of(target));
+    syncs.sync(Directories.of(target));
     return true;
   }
 

@@ -1,0 +1,60 @@
+package dev.alluvium.kernel.internal.actions;
+
+import dev.alluvium.kernel.data.Selection;
+import dev.alluvium.kernel.engine.FileBatch;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import java.util.List;
+import java.util.Map;
+
+/** Checks actions as they leave a file of the log, while an error can still name that file. */
+public final class RequiredFields {
+  private static final List<String> OF_A_VECTOR =
+      List.of("storageType", "pathOrInlineDv", "sizeInBytes", "cardinality");
+
+  /** Those without which an action cannot be decoded. The protocol requires more. */
+  private static final Map<String, List<String>> BY_ACTION =
+      Map.of(
+          "add", List.of("path", "size"),
+          "remove", List.of("path"),
+          "cdc", List.of("path", "size"),
+          "metaData", List.of("id"),
+          "protocol", List.of("minReaderVersion", "minWriterVersion"),
+          "txn", List.of("appId", "version"),
+          "domainMetadata", List.of("domain"),
+          "sidecar", List.of("path", "sizeInBytes"));
+
+  private RequiredFields() {}
+
+  /** The same rows. Fields that were not read are not checked. */
+  public static FileBatch check(FileBatch rows) {
+    NamedColumn all = NamedColumn.of(rows.batch());
+    for (String name : rows.batch().schema().names()) {
+      List<String> required = BY_ACTION.get(name);
+      if (required != null) {
+        NamedColumn action = all.field(name);
+        Selection present = check(rows, action, required, rows.batch().selection());
+        check(rows, action.field("deletionVector"), OF_A_VECTOR, present);
+      }
+    }
+    return rows;
+  }
+
+  /** Gives the rows in which the struct is present. */
+  private static Selection check(
+      FileBatch rows, NamedColumn struct, List<String> required, Selection among) {
+    Selection present = among.filter(row -> !struct.isNull(row));
+    for (String name : required) {
+      NamedColumn field = struct.field(name);
+      for (int i = 0; field.data() != null && i < present.count(); i++) {
+        if (field.isNull(present.row(i))) {
+          throw new DeltaException(
+              ErrorCode.CORRUPT_TABLE,
+              "An action in %s lacks its required field '%s'. Repair that file, or bring it back from a backup."
+                  .formatted(rows.file().location(), field.name()));
+        }
+      }
+    }
+    return present;
+  }
+}
