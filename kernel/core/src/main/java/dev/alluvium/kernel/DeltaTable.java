@@ -1,11 +1,15 @@
 package dev.alluvium.kernel;
 
 import dev.alluvium.kernel.actions.CommitSummary;
+import dev.alluvium.kernel.commit.Housekeeping;
+import dev.alluvium.kernel.commit.LogOwner;
 import dev.alluvium.kernel.data.Cursor;
 import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.internal.table.LogTable;
+import dev.alluvium.kernel.maintenance.MaintenanceResult;
+import dev.alluvium.kernel.maintenance.MaintenanceTask;
 import dev.alluvium.kernel.scan.ChangeStream;
 import dev.alluvium.kernel.scan.ScanSpec;
 import dev.alluvium.kernel.write.KeyLocator;
@@ -21,7 +25,12 @@ import java.time.Instant;
 public interface DeltaTable {
   /** Touches no storage: the table need not exist yet. */
   static DeltaTable at(Engine engine, Location root) {
-    return new LogTable(engine, root);
+    return new LogTable(engine, root, null);
+  }
+
+  /** A catalog-managed table, which cannot be used by its location alone. */
+  static DeltaTable at(Engine engine, Location root, LogOwner owner) {
+    return new LogTable(engine, root, owner);
   }
 
   /** As {@link #at(Engine, Location)}, for a URI or a local path. */
@@ -66,6 +75,12 @@ public interface DeltaTable {
    * Begins the commit that creates the table. It fails with {@code TABLE_EXISTS} if there is one.
    */
   Transaction create(TableDefinition definition);
+
+  /** True unless the table is catalog-managed, and its catalog keeps that work to itself. */
+  boolean permits(Housekeeping work);
+
+  /** Does a task of this table's maintenance, with its engine and through its catalog, if any. */
+  MaintenanceResult run(MaintenanceTask task);
 
   /**
    * Starts one of several locators, which divide the table's files among them. It touches no

@@ -13,7 +13,10 @@ public interface MaintenanceTask {
   /** The size of the data files that it rewrites; 0 for a vacuum. */
   long sizeInBytes();
 
-  /** Does the work. It is safe to repeat, and fails soon after its thread is interrupted. */
+  /**
+   * Does the work. It is safe to repeat, and fails soon after its thread is interrupted. For a
+   * catalog-managed table, use {@code DeltaTable.run} instead.
+   */
   MaintenanceResult run(Engine engine);
 
   /** A versioned form that every later release reads. */

@@ -1,7 +1,6 @@
 package dev.alluvium.kernel.internal.changes;
 
 import dev.alluvium.kernel.data.Cursor;
-import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.FileInfo;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.errors.DeltaException;
@@ -9,13 +8,13 @@ import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.internal.log.CommitFile;
 import dev.alluvium.kernel.internal.log.LogFile;
 import dev.alluvium.kernel.internal.log.LogFiles;
+import dev.alluvium.kernel.internal.log.TableLog;
 import dev.alluvium.kernel.internal.log.TableState;
 import dev.alluvium.kernel.internal.read.ReadPlan;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class CommitTail {
   private static final int MAX_PENDING = 1000;
 
-  private final Engine engine;
+  private final TableLog log;
   private final ReadPlan plan;
   private final Location root;
   private final Deque<FileInfo> pending = new ArrayDeque<>();
@@ -34,8 +33,8 @@ final class CommitTail {
   private long next;
   private long latest = -1;
 
-  CommitTail(Engine engine, ReadPlan plan, long from) {
-    this.engine = engine;
+  CommitTail(TableLog log, ReadPlan plan, long from) {
+    this.log = log;
     this.plan = plan;
     this.root = plan.location();
     this.next = from;
@@ -52,16 +51,13 @@ final class CommitTail {
   /** The commit at this position, or null if it is not written yet. */
   @Nullable CommitFile peek() {
     // A slow reader may come back long after the listing.
-    if (!pending.isEmpty()
-        && !CommitFile.find(engine, root, next)
-            .map(CommitFile::file)
-            .equals(Optional.of(pending.peek()))) {
+    if (!pending.isEmpty() && !log.stillHas(pending.element())) {
       pending.clear();
     }
     if (pending.isEmpty()) {
       look();
     }
-    return pending.isEmpty() ? null : new CommitFile(engine, next, pending.element());
+    return pending.isEmpty() ? null : new CommitFile(log.engine(), next, pending.element());
   }
 
   /** Moves past the commit that {@link #peek} gave. */
@@ -96,11 +92,11 @@ final class CommitTail {
     FileInfo newAnchor = null;
     long newest = -1;
     List<FileInfo> found = new ArrayList<>();
-    try (Cursor<LogFile> files = LogFiles.listFrom(engine, root, Math.max(0, next - 1))) {
+    try (Cursor<LogFile> files = log.listFrom(Math.max(0, next - 1))) {
       for (LogFile file = files.next(); file != null; file = files.next()) {
-        if (file.kind() == LogFile.Kind.COMMIT || file.kind() == LogFile.Kind.CHECKPOINT) {
+        if (file.provesVersion()) {
           newest = file.version();
-          sawAnchor |= file.info().equals(anchor);
+          sawAnchor |= isAnchor(file);
           if (file.version() < next) {
             newAnchor = file.info();
           } else if (file.kind() == LogFile.Kind.COMMIT
@@ -118,8 +114,14 @@ final class CommitTail {
     return new Listing(sawAnchor, newAnchor);
   }
 
+  /** A staged commit gives way to its published copy, and its catalog vouches for the table. */
+  private boolean isAnchor(LogFile file) {
+    return anchor != null
+        && (LogFiles.isPublished(anchor) ? file.info().equals(anchor) : file.version() == next - 1);
+  }
+
   private void checkSameTable() {
-    TableState now = TableState.latest(engine, root);
+    TableState now = TableState.latest(log);
     // A table that was replaced within its log is followed up to the commit that did it.
     long known = Math.max(plan.version(), next - 1);
     String id = now.metadata().id();
@@ -137,7 +139,7 @@ final class CommitTail {
 
   private boolean hadPlannedId(long version) {
     try {
-      return TableState.at(engine, root, version).metadata().id().equals(plan.tableId());
+      return TableState.at(log, version).metadata().id().equals(plan.tableId());
     } catch (DeltaException e) {
       if (e.code() == ErrorCode.VERSION_UNAVAILABLE) {
         return false;

@@ -2,11 +2,11 @@ package dev.alluvium.kernel.internal.changes;
 
 import dev.alluvium.kernel.actions.Metadata;
 import dev.alluvium.kernel.actions.Protocol;
-import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.internal.features.TableFeatures;
 import dev.alluvium.kernel.internal.log.CommitFile;
+import dev.alluvium.kernel.internal.log.TableLog;
 import dev.alluvium.kernel.internal.log.TableState;
 import dev.alluvium.kernel.internal.read.ReadPlan;
 import dev.alluvium.kernel.internal.read.TableContext;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads each commit in turn, and checks the protocol and the schema that it was written under. */
 public final class LogChangeStream implements ChangeStream {
-  private final Engine engine;
+  private final TableLog log;
   private final ReadPlan plan;
   private final FileFilter filter;
   private final CommitTail tail;
@@ -27,16 +27,16 @@ public final class LogChangeStream implements ChangeStream {
 
   private record Definition(Protocol protocol, Metadata metadata) {}
 
-  public LogChangeStream(Engine engine, ReadPlan plan, long fromVersion) {
+  public LogChangeStream(TableLog log, ReadPlan plan, long fromVersion) {
     if (fromVersion < 0) {
       throw new DeltaException(
           ErrorCode.INVALID_ARGUMENT,
           "There is no version " + fromVersion + ": versions start at 0.");
     }
-    this.engine = engine;
+    this.log = log;
     this.plan = plan;
-    this.filter = plan.fileFilter(engine);
-    this.tail = new CommitTail(engine, plan, fromVersion);
+    this.filter = plan.fileFilter(log.engine());
+    this.tail = new CommitTail(log, plan, fromVersion);
   }
 
   @Override
@@ -86,7 +86,7 @@ public final class LogChangeStream implements ChangeStream {
     boolean inCommitTimes =
         TableFeatures.isActive(after.protocol, after.metadata, TableFeatures.IN_COMMIT_TIMESTAMP);
     return new LoggedCommit(
-        engine,
+        log,
         plan,
         filter,
         actions,
@@ -99,7 +99,7 @@ public final class LogChangeStream implements ChangeStream {
   }
 
   private Definition definitionAt(long version) {
-    TableState state = TableState.at(engine, plan.location(), version);
+    TableState state = TableState.at(log, version);
     return new Definition(state.protocol(), state.metadata());
   }
 
@@ -108,6 +108,7 @@ public final class LogChangeStream implements ChangeStream {
       throw TableState.replaced(plan.tableId(), definition.metadata.id());
     }
     try {
+      log.checkReadable(definition.protocol);
       TableFeatures.checkReadable(definition.protocol, definition.metadata);
     } catch (DeltaException e) {
       throw new TableContext(plan.location(), version).name(e);

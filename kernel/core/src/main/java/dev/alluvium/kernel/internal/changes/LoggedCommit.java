@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.alluvium.kernel.data.Cursor;
 import dev.alluvium.kernel.data.Selection;
-import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.internal.actions.ActionKind;
 import dev.alluvium.kernel.internal.actions.AddFile;
@@ -13,6 +12,7 @@ import dev.alluvium.kernel.internal.actions.Cursors;
 import dev.alluvium.kernel.internal.actions.DeletionVector;
 import dev.alluvium.kernel.internal.actions.NamedColumn;
 import dev.alluvium.kernel.internal.actions.RemoveFile;
+import dev.alluvium.kernel.internal.log.TableLog;
 import dev.alluvium.kernel.internal.log.TableState;
 import dev.alluvium.kernel.internal.read.DataFile;
 import dev.alluvium.kernel.internal.read.ReadPlan;
@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One commit as scan files. */
 final class LoggedCommit implements CommitChanges {
-  private final Engine engine;
+  private final TableLog log;
   private final ReadPlan plan;
   private final FileFilter filter;
   private final CommitActions actions;
@@ -47,13 +47,13 @@ final class LoggedCommit implements CommitChanges {
    * The check covers the schema before the commit, which is the one that its removed files have.
    */
   LoggedCommit(
-      Engine engine,
+      TableLog log,
       ReadPlan plan,
       FileFilter filter,
       CommitActions actions,
       long timestamp,
       Runnable checkRemovedFilesReadable) {
-    this.engine = engine;
+    this.log = log;
     this.plan = plan;
     this.filter = filter;
     this.actions = actions;
@@ -225,7 +225,7 @@ final class LoggedCommit implements CommitChanges {
         .forEach(wanted::add);
     Map<Location, AddFile> found = new HashMap<>();
     if (!wanted.isEmpty() && version() > 0) {
-      FileReplay.liveFiles(TableState.at(engine, plan.location(), version() - 1))
+      FileReplay.liveFiles(TableState.at(log, version() - 1))
           .forEach(
               add -> {
                 Location path = plan.location().resolve(add.path());

@@ -1,14 +1,20 @@
 package dev.alluvium.kernel.internal.features;
 
 import dev.alluvium.kernel.actions.Metadata;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** A catalog decides which commits exist, so the files of the log are not the whole truth. */
+/**
+ * A catalog decides which commits exist. They are published late, so the times of their files mean
+ * nothing, and each must hold its own.
+ */
 final class CatalogManagedFeature implements FeatureRules {
   static final TableFeature FEATURE =
-      TableFeature.forReadersAndWriters("catalogManaged", "catalogOwned-preview")
-          .permittingOnly()
+      TableFeature.forReadersAndWriters(TableFeatures.CATALOG_MANAGED, "catalogOwned-preview")
+          .requiring(TableFeatures.IN_COMMIT_TIMESTAMP)
           .withRules(new CatalogManagedFeature())
-          .noting("Access by path could miss commits.");
+          .noting("Only through its catalog, which must permit optimize, vacuum and log clean-up.");
 
   @Override
   public boolean wantedBy(Metadata metadata) {
@@ -16,9 +22,32 @@ final class CatalogManagedFeature implements FeatureRules {
   }
 
   @Override
+  public Metadata prepare(@Nullable Metadata before, Metadata after) {
+    if (before != null) {
+      return after;
+    }
+    Map<String, String> properties = new HashMap<>(after.properties());
+    properties.putIfAbsent(TableProperty.IN_COMMIT_TIMESTAMPS.key(), "true");
+    return after.withProperties(properties);
+  }
+
+  @Override
   public void check(Metadata metadata, Access access) {
-    throw TableFeatures.unsupported(
-        "The table has the feature 'catalogManaged': a catalog owns its commits, and access by"
-            + " path could miss some. Use a client that goes through that catalog.");
+    if (access == Access.ALTER) {
+      requireCommitTimes(metadata);
+    }
+  }
+
+  @Override
+  public void stamp(CommitDraft draft) {
+    requireCommitTimes(draft.metadata());
+  }
+
+  private static void requireCommitTimes(Metadata metadata) {
+    if (!TableProperty.IN_COMMIT_TIMESTAMPS.get(metadata)) {
+      throw TableFeatures.unsupported(
+          "A table with the feature 'catalogManaged' needs a catalog, and the property '%s' set to 'true'."
+              .formatted(TableProperty.IN_COMMIT_TIMESTAMPS.key()));
+    }
   }
 }

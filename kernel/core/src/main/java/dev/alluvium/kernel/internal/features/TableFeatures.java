@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What a table's protocol and metadata allow, as the registry of features decides it. */
 public final class TableFeatures {
+  public static final String CATALOG_MANAGED = "catalogManaged";
   public static final String CHANGE_DATA_FEED = "changeDataFeed";
   public static final String CLUSTERING = "clustering";
   public static final String COLUMN_MAPPING = "columnMapping";

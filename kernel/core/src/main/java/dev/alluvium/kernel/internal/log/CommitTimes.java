@@ -21,7 +21,9 @@ public final class CommitTimes {
   /** Lists the whole log, up to the state's version. */
   public CommitTimes(TableState latest) {
     this.latest = latest;
-    LogFiles.listFrom(latest.engine(), latest.root(), 0)
+    latest
+        .log()
+        .listFrom(0)
         .forEach(
             file -> {
               if (file.kind() == LogFile.Kind.COMMIT && file.version() <= latest.version()) {

@@ -29,6 +29,11 @@ public record LogFile(Kind kind, long version, long lastVersion, int parts, File
     CHECKSUM
   }
 
+  /** Whether the file shows that its version was committed. */
+  public boolean provesVersion() {
+    return kind == Kind.COMMIT || kind == Kind.CHECKPOINT;
+  }
+
   /** Null for any file that the protocol does not define. */
   static @Nullable LogFile parse(FileInfo info) {
     String name = info.location().name();

@@ -2,22 +2,39 @@ package dev.alluvium.kernel.internal.log;
 
 import dev.alluvium.kernel.data.Cursor;
 import dev.alluvium.kernel.engine.Engine;
+import dev.alluvium.kernel.engine.FileInfo;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.errors.DeltaException;
 import java.io.IOException;
+import java.util.UUID;
 
 /** The names of the files in a table's log. */
 public final class LogFiles {
   static final int VERSION_DIGITS = 20;
+  private static final String DIRECTORY = "_delta_log";
 
   private LogFiles() {}
 
   public static Location directory(Location root) {
-    return root.child("_delta_log");
+    return root.child(DIRECTORY);
   }
 
   public static Location commit(Location root, long version) {
     return directory(root).child(padded(version) + ".json");
+  }
+
+  public static Location stagedCommits(Location root) {
+    return directory(root).child("_staged_commits");
+  }
+
+  /** A name that no other commit has. */
+  public static Location newStaged(Location root, long version) {
+    return stagedCommits(root).child(padded(version) + "." + UUID.randomUUID() + ".json");
+  }
+
+  /** False for a commit that only a catalog can name. */
+  public static boolean isPublished(FileInfo file) {
+    return file.location().parent().name().equals(DIRECTORY);
   }
 
   public static Location checksum(Location root, long version) {
@@ -36,7 +53,9 @@ public final class LogFiles {
     return directory(root).child("_sidecars");
   }
 
-  /** The log's files from this version on, in the order of their versions. Others are left out. */
+  /**
+   * The published files from this version on, in the order of their versions. Others are left out.
+   */
   public static Cursor<LogFile> listFrom(Engine engine, Location root, long version) {
     try {
       return engine.storage().listAfter(directory(root), padded(version)).map(LogFile::parse);
@@ -45,7 +64,8 @@ public final class LogFiles {
     }
   }
 
-  private static String padded(long version) {
+  /** The start of the names of a version's files. */
+  public static String padded(long version) {
     String digits = Long.toString(version);
     return "0".repeat(VERSION_DIGITS - digits.length()) + digits;
   }

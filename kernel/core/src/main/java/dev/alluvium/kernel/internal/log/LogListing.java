@@ -27,12 +27,14 @@ final class LogListing {
   private static final Logger LOG = LoggerFactory.getLogger(LogListing.class);
   private static final StructType HINT = StructType.of(StructField.of("version", Primitive.LONG));
 
+  private final TableLog log;
   private final Engine engine;
   private final Location root;
 
-  LogListing(Engine engine, Location root) {
-    this.engine = engine;
-    this.root = root;
+  LogListing(TableLog log) {
+    this.log = log;
+    this.engine = log.engine();
+    this.root = log.root();
   }
 
   LogSegment find(long target) {
@@ -71,14 +73,18 @@ final class LogListing {
     if (checkpoint != null) {
       unseen.addAll(checkpoint.files());
     }
+    // A staged commit gives way to its published copy, and its catalog vouches for the table.
+    unseen.removeIf(file -> !LogFiles.isPublished(file));
     SegmentBuilder builder = new SegmentBuilder(LATEST);
-    LogFiles.listFrom(engine, root, checkpoint == null ? 0 : checkpoint.version())
+    log.listFrom(checkpoint == null ? 0 : checkpoint.version())
         .forEach(
             file -> {
               unseen.remove(file.info());
               builder.accept(file);
             });
-    return unseen.isEmpty() && builder.firstMissing() < 0 ? builder.build() : null;
+    return unseen.isEmpty() && builder.firstMissing() < 0 && builder.version() >= earlier.version()
+        ? builder.build()
+        : null;
   }
 
   /**
@@ -106,7 +112,7 @@ final class LogListing {
 
   private SegmentBuilder list(long from, long target) {
     SegmentBuilder builder = new SegmentBuilder(target);
-    try (Cursor<LogFile> files = LogFiles.listFrom(engine, root, from)) {
+    try (Cursor<LogFile> files = log.listFrom(from)) {
       LogFile file = files.next();
       while (file != null && builder.accept(file)) {
         file = files.next();

@@ -2,7 +2,6 @@ package dev.alluvium.kernel.internal.log;
 
 import dev.alluvium.kernel.actions.Metadata;
 import dev.alluvium.kernel.actions.Protocol;
-import dev.alluvium.kernel.data.Cursor;
 import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.errors.DeltaException;
@@ -21,8 +20,8 @@ import org.jspecify.annotations.Nullable;
  * the protocol is supported, and its errors do not name the table: callers do both.
  */
 public final class TableState {
+  private final TableLog log;
   private final Engine engine;
-  private final Location root;
   private final LogSegment segment;
   private final Protocol protocol;
   private final Metadata metadata;
@@ -41,50 +40,35 @@ public final class TableState {
   }
 
   private TableState(
-      Engine engine,
-      Location root,
-      LogSegment segment,
-      NewestActions newest,
-      @Nullable VersionChecksum checksum) {
-    this.engine = engine;
-    this.root = root;
+      TableLog log, LogSegment segment, NewestActions newest, @Nullable VersionChecksum checksum) {
+    this.log = log;
+    this.engine = log.engine();
     this.segment = segment;
     this.protocol = required(newest.protocol, "protocol", segment);
     this.metadata = required(newest.metadata, "metaData", segment);
     this.checksum = checksum;
+    log.checkReadable(protocol);
   }
 
-  public static TableState latest(Engine engine, Location root) {
-    return at(engine, root, LogListing.LATEST);
+  public static TableState latest(TableLog log) {
+    return at(log, LogListing.LATEST);
   }
 
-  public static TableState at(Engine engine, Location root, long version) {
+  public static TableState at(TableLog log, long version) {
     if (version < 0) {
       throw new DeltaException(
           ErrorCode.INVALID_ARGUMENT, "There is no version " + version + ": versions start at 0.");
     }
-    return load(engine, root, new LogListing(engine, root).find(version));
-  }
-
-  /** Whether the log holds any commit or checkpoint. */
-  public static boolean exists(Engine engine, Location root) {
-    try (Cursor<LogFile> files =
-        LogFiles.listFrom(engine, root, 0)
-            .map(
-                file ->
-                    file.kind() == LogFile.Kind.COMMIT || file.kind() == LogFile.Kind.CHECKPOINT
-                        ? file
-                        : null)) {
-      return files.next() != null;
-    }
+    return load(log, new LogListing(log).find(version));
   }
 
   /** The version that {@code _last_checkpoint} names, or -1. */
-  public static long lastCheckpointHint(Engine engine, Location root) {
-    return new LogListing(engine, root).lastCheckpointHint();
+  public static long lastCheckpointHint(TableLog log) {
+    return new LogListing(log).lastCheckpointHint();
   }
 
-  private static TableState load(Engine engine, Location root, LogSegment segment) {
+  private static TableState load(TableLog log, LogSegment segment) {
+    Engine engine = log.engine();
     LogFile checksumFile = segment.checksum();
     VersionChecksum checksum =
         checksumFile == null ? null : VersionChecksum.read(engine, checksumFile);
@@ -98,7 +82,7 @@ public final class TableState {
     } else {
       newest.fallBackOn(checksum.protocol(), checksum.metadata());
     }
-    return new TableState(engine, root, segment, newest, checksum);
+    return new TableState(log, segment, newest, checksum);
   }
 
   /**
@@ -106,11 +90,14 @@ public final class TableState {
    * there are none. It fails with {@code TABLE_REPLACED} if the log is now another table's.
    */
   public TableState refresh() {
-    LogSegment extended = new LogListing(engine, root).extend(segment);
-    if (extended != null && extended.version() == version()) {
+    LogSegment extended = new LogListing(log).extend(segment);
+    // Once commits are published, their staged files may go.
+    if (extended != null
+        && extended.version() == version()
+        && (log.owner() == null || extended.commits().equals(segment.commits()))) {
       return this;
     }
-    TableState newer = extended == null ? latest(engine, root) : advance(extended);
+    TableState newer = extended == null ? latest(log) : advance(extended);
     if (!newer.metadata.id().equals(metadata.id())) {
       throw replaced(metadata.id(), newer.metadata.id());
     }
@@ -134,12 +121,12 @@ public final class TableState {
   private TableState advance(LogSegment extended) {
     Checkpoint checkpoint = extended.checkpoint();
     if (checkpoint != null && checkpoint.version() > version()) {
-      return load(engine, root, extended);
+      return load(log, extended);
     }
     NewestActions newest = new NewestActions();
     newest.readJson(engine, extended.jsonFilesAfter(version()), NewestActions.ALL);
     newest.fallBackOn(protocol, metadata);
-    TableState newer = new TableState(engine, root, extended, newest, null);
+    TableState newer = new TableState(log, extended, newest, null);
     Markers known = markers;
     if (known != null) {
       newest.fallBackOn(known.appVersions().values(), known.domains().values());
@@ -153,7 +140,11 @@ public final class TableState {
   }
 
   public Location root() {
-    return root;
+    return log.root();
+  }
+
+  public TableLog log() {
+    return log;
   }
 
   public LogSegment segment() {

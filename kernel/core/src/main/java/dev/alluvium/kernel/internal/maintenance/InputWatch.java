@@ -51,7 +51,7 @@ final class InputWatch {
   void advanceTo(TableState latest) {
     while (version < latest.version()) {
       version++;
-      Optional<CommitFile> commit = CommitFile.find(latest.engine(), root, version);
+      Optional<CommitFile> commit = latest.log().find(version);
       if (commit.isPresent()) {
         apply(commit.get());
       } else {

@@ -10,7 +10,6 @@ import dev.alluvium.kernel.internal.actions.DeletionVector;
 import dev.alluvium.kernel.internal.deletion.DeletionVectors;
 import dev.alluvium.kernel.internal.log.CommitFile;
 import dev.alluvium.kernel.internal.log.LogFile;
-import dev.alluvium.kernel.internal.log.LogFiles;
 import dev.alluvium.kernel.internal.log.TableState;
 import dev.alluvium.kernel.internal.replay.FileReplay;
 import dev.alluvium.kernel.types.StructField;
@@ -67,7 +66,7 @@ final class NeededFiles {
    */
   private void keepThoseOfRecentCommits() {
     boolean recent = false;
-    try (Cursor<LogFile> log = LogFiles.listFrom(state.engine(), state.root(), 0)) {
+    try (Cursor<LogFile> log = state.log().listFrom(0)) {
       for (LogFile file = log.next(); file != null && !suspects.isEmpty(); file = log.next()) {
         if (file.kind() == LogFile.Kind.COMMIT) {
           recent |= file.info().modificationTime() > cutoff || file.version() > state.version();

@@ -1,5 +1,6 @@
 package dev.alluvium.kernel.internal.maintenance;
 
+import dev.alluvium.kernel.commit.Housekeeping;
 import dev.alluvium.kernel.data.Batch;
 import dev.alluvium.kernel.data.Cursor;
 import dev.alluvium.kernel.errors.DeltaException;
@@ -46,6 +47,7 @@ public final class Optimize implements Maintenance {
   /** Refuses a table or a request that cannot be served. */
   public Optimize(TableState state, OptimizeRequest request) {
     TableFeatures.check(state.protocol(), state.metadata(), Access.APPEND);
+    state.log().requirePermission(Housekeeping.OPTIMIZE);
     this.state = state;
     this.request = request;
     this.context = new TableContext(state.root());

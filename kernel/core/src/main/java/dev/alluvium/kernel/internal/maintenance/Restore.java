@@ -51,7 +51,7 @@ public final class Restore {
   }
 
   public static MaintenanceReport to(TableState known, long version) {
-    Restore restore = new Restore(TableState.at(known.engine(), known.root(), version));
+    Restore restore = new Restore(TableState.at(known.log(), version));
     Optional<CommitResult.Committed> commit = SwapLoop.commit(known, restore::swapAfter);
     return new MaintenanceReport(
         restore.removed.files,

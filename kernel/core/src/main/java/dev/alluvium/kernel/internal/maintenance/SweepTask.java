@@ -4,6 +4,7 @@ import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.internal.codec.TagReader;
 import dev.alluvium.kernel.internal.codec.TagWriter;
+import dev.alluvium.kernel.internal.log.TableLog;
 import dev.alluvium.kernel.internal.read.TableContext;
 import dev.alluvium.kernel.maintenance.MaintenanceResult;
 import dev.alluvium.kernel.maintenance.MaintenanceTask;
@@ -45,7 +46,11 @@ record SweepTask(Location root, String tableId, long cutoff, int share, int shar
 
   @Override
   public MaintenanceResult run(Engine engine) {
-    return new TableContext(root).get(() -> new Sweeper(engine, this).run());
+    return run(new TableLog(engine, root, null));
+  }
+
+  MaintenanceResult run(TableLog log) {
+    return new TableContext(root).get(() -> new Sweeper(log, this).run());
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.alluvium.kernel.internal.maintenance;
 
+import dev.alluvium.kernel.commit.Housekeeping;
 import dev.alluvium.kernel.data.Cursor;
 import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.FileInfo;
@@ -8,6 +9,7 @@ import dev.alluvium.kernel.engine.Storage;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.internal.features.TableFeatures;
 import dev.alluvium.kernel.internal.log.LogFiles;
+import dev.alluvium.kernel.internal.log.TableLog;
 import dev.alluvium.kernel.internal.log.TableState;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -32,10 +34,10 @@ final class Sweeper {
   private TableState state;
   private SweepResult swept = SweepResult.NOTHING;
 
-  Sweeper(Engine engine, SweepTask task) {
-    this.engine = engine;
+  Sweeper(TableLog log, SweepTask task) {
+    this.engine = log.engine();
     this.task = task;
-    this.state = TableState.latest(engine, task.root());
+    this.state = TableState.latest(log);
   }
 
   SweepResult run() {
@@ -65,6 +67,7 @@ final class Sweeper {
     if (!state.metadata().id().equals(task.tableId())) {
       throw TableState.replaced(task.tableId(), state.metadata().id());
     }
+    state.log().requirePermission(Housekeeping.VACUUM);
     TableFeatures.checkMaintainable(state.protocol(), state.metadata());
   }
 

@@ -4,6 +4,8 @@ import dev.alluvium.kernel.AsOf;
 import dev.alluvium.kernel.DeltaTable;
 import dev.alluvium.kernel.Snapshot;
 import dev.alluvium.kernel.actions.CommitSummary;
+import dev.alluvium.kernel.commit.Housekeeping;
+import dev.alluvium.kernel.commit.LogOwner;
 import dev.alluvium.kernel.data.Cursor;
 import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.Location;
@@ -13,11 +15,15 @@ import dev.alluvium.kernel.internal.actions.ActionKind;
 import dev.alluvium.kernel.internal.changes.LogChangeStream;
 import dev.alluvium.kernel.internal.log.CommitFile;
 import dev.alluvium.kernel.internal.log.CommitTimes;
+import dev.alluvium.kernel.internal.log.TableLog;
 import dev.alluvium.kernel.internal.log.TableState;
+import dev.alluvium.kernel.internal.maintenance.Vacuum;
 import dev.alluvium.kernel.internal.read.ReadPlan;
 import dev.alluvium.kernel.internal.read.TableContext;
 import dev.alluvium.kernel.internal.transaction.LogTransaction;
 import dev.alluvium.kernel.internal.transaction.ShareLocator;
+import dev.alluvium.kernel.maintenance.MaintenanceResult;
+import dev.alluvium.kernel.maintenance.MaintenanceTask;
 import dev.alluvium.kernel.scan.ChangeStream;
 import dev.alluvium.kernel.scan.ScanSpec;
 import dev.alluvium.kernel.types.StructType;
@@ -32,17 +38,17 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A table whose commits are the files in its log directory. */
+/** A table, as its log tells it. */
 public final class LogTable implements DeltaTable {
   private static final StructType HISTORY =
       ActionKind.shape(ActionKind.COMMIT_INFO, ActionKind.APP_VERSION);
 
-  private final Engine engine;
+  private final TableLog log;
   private final Location root;
   private final TableContext context;
 
-  public LogTable(Engine engine, Location root) {
-    this.engine = engine;
+  public LogTable(Engine engine, Location root, @Nullable LogOwner owner) {
+    this.log = new TableLog(engine, root, owner);
     this.root = root;
     this.context = new TableContext(root);
   }
@@ -54,12 +60,22 @@ public final class LogTable implements DeltaTable {
 
   @Override
   public KeyLocator locator(Path directory, int share, int shares) {
-    return new ShareLocator(engine, root, directory, share, shares);
+    return new ShareLocator(log, directory, share, shares);
+  }
+
+  @Override
+  public boolean permits(Housekeeping work) {
+    return context.get(() -> log.permits(work));
+  }
+
+  @Override
+  public MaintenanceResult run(MaintenanceTask task) {
+    return Vacuum.run(task, log);
   }
 
   @Override
   public boolean exists() {
-    return context.get(() -> TableState.exists(engine, root));
+    return context.get(log::exists);
   }
 
   @Override
@@ -67,12 +83,12 @@ public final class LogTable implements DeltaTable {
     return context.get(
         () -> {
           if (when instanceof AsOf.Version version) {
-            return new LogSnapshot(TableState.at(engine, root, version.version()));
+            return new LogSnapshot(TableState.at(log, version.version()));
           }
-          TableState latest = TableState.latest(engine, root);
+          TableState latest = TableState.latest(log);
           return new LogSnapshot(
               when instanceof AsOf.Time time
-                  ? TableState.at(engine, root, versionAt(latest, time.time()))
+                  ? TableState.at(log, versionAt(latest, time.time()))
                   : latest);
         });
   }
@@ -81,7 +97,7 @@ public final class LogTable implements DeltaTable {
   public long firstVersionFrom(Instant time) {
     return context.get(
         () -> {
-          TableState latest = TableState.latest(engine, root);
+          TableState latest = TableState.latest(log);
           CommitTimes times = new CommitTimes(latest);
           int position = times.lastUntil(time.minusNanos(1).toEpochMilli()) + 1;
           if (times.commits().isEmpty()) {
@@ -101,14 +117,14 @@ public final class LogTable implements DeltaTable {
 
   @Override
   public long lastVersionUntil(Instant time) {
-    return context.get(() -> lastUntil(new CommitTimes(TableState.latest(engine, root)), time));
+    return context.get(() -> lastUntil(new CommitTimes(TableState.latest(log)), time));
   }
 
   @Override
   public Cursor<CommitSummary> history() {
     return context.stream(
         () -> {
-          CommitTimes times = new CommitTimes(TableState.latest(engine, root));
+          CommitTimes times = new CommitTimes(TableState.latest(log));
           int count = times.commits().size();
           return Cursor.<Integer>of(IntStream.range(0, count).mapToObj(i -> count - 1 - i).toList())
               .map(position -> summarise(times, position));
@@ -126,13 +142,13 @@ public final class LogTable implements DeltaTable {
                     + spec.location()
                     + ". Use that path, or start afresh without old state.");
           }
-          return new LogChangeStream(engine, (ReadPlan) spec, fromVersion);
+          return new LogChangeStream(log, (ReadPlan) spec, fromVersion);
         });
   }
 
   @Override
   public Transaction create(TableDefinition definition) {
-    return LogTransaction.create(engine, root, definition);
+    return LogTransaction.create(log, definition);
   }
 
   private static long versionAt(TableState latest, Instant time) {

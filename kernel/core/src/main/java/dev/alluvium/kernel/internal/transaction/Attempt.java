@@ -15,7 +15,6 @@ import dev.alluvium.kernel.internal.alter.TableDesign;
 import dev.alluvium.kernel.internal.features.Access;
 import dev.alluvium.kernel.internal.features.CommitDraft;
 import dev.alluvium.kernel.internal.features.TableFeatures;
-import dev.alluvium.kernel.internal.features.TableProperty;
 import dev.alluvium.kernel.internal.log.TableState;
 import dev.alluvium.kernel.write.TableChange;
 import dev.alluvium.kernel.write.Upkeep;
@@ -60,6 +59,7 @@ final class Attempt implements CommitDraft, Content {
     this.protocol = design.protocol();
     this.metadata = design.metadata();
     design.check(previous == null ? Access.ALTER : LogTransaction.accessOf(intent.operation));
+    intent.log.checkWritable(protocol);
     if (!intent.addedByPath.isEmpty()) {
       design.check(Access.APPEND);
     }
@@ -78,7 +78,12 @@ final class Attempt implements CommitDraft, Content {
     if (!tags.isEmpty()) {
       info.put("tags", tags);
     }
-    this.upkeepDue = upkeepAt(version(), metadata);
+    this.upkeepDue = offer().upkeepDue(intent.log);
+  }
+
+  Offer offer() {
+    return new Offer(
+        previous, new CommitInfo(info), protocol, metadata, List.copyOf(domains.values()), this);
   }
 
   List<Upkeep> upkeepDue() {
@@ -278,14 +283,5 @@ final class Attempt implements CommitDraft, Content {
         add.baseRowId(),
         add.defaultRowCommitVersion(),
         add.clusteringProvider());
-  }
-
-  static List<Upkeep> upkeepAt(long version, Metadata metadata) {
-    if (version == 0 || version % TableProperty.CHECKPOINT_INTERVAL.get(metadata) != 0) {
-      return List.of(Upkeep.CHECKSUM);
-    }
-    return TableProperty.EXPIRED_LOG_CLEANUP.get(metadata)
-        ? List.of(Upkeep.CHECKSUM, Upkeep.CHECKPOINT, Upkeep.LOG_CLEANUP)
-        : List.of(Upkeep.CHECKSUM, Upkeep.CHECKPOINT);
   }
 }

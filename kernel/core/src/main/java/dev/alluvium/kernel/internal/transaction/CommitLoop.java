@@ -25,7 +25,7 @@ final class CommitLoop {
   private static final long BACKOFF_MILLIS = 10;
 
   private final Intent intent;
-  private final LogOwner owner;
+  private final Arbiter arbiter;
 
   /** The newest state that the transaction is known to hold for; null for a new table. */
   private @Nullable TableState checked;
@@ -37,9 +37,9 @@ final class CommitLoop {
 
   private int offers;
 
-  CommitLoop(Intent intent, LogOwner owner) {
+  CommitLoop(Intent intent) {
     this.intent = intent;
-    this.owner = owner;
+    this.arbiter = Arbiter.of(intent.log);
     this.checked = intent.base;
   }
 
@@ -96,7 +96,7 @@ final class CommitLoop {
   }
 
   private boolean landed(Attempt attempt) {
-    Optional<CommitFile> winner = owner.find(attempt.version());
+    Optional<CommitFile> winner = intent.log.find(attempt.version());
     if (winner.isEmpty()) {
       return false;
     }
@@ -111,13 +111,13 @@ final class CommitLoop {
   private boolean catchUp() {
     TableState from = checked;
     if (from == null) {
-      if (owner.hasTable()) {
+      if (intent.log.exists()) {
         requireSettled();
         throw LogTransaction.tableExists();
       }
       return true;
     }
-    TableState latest = owner.latest(from);
+    TableState latest = from.refresh();
     if (latest.version() > from.version()) {
       requireSettled();
     }
@@ -130,7 +130,7 @@ final class CommitLoop {
       }
     }
     if (latest.version() > from.version()) {
-      new Conflicts(intent, owner).check(from, latest);
+      new Conflicts(intent).check(from, latest);
     }
     checked = latest;
     return true;
@@ -147,12 +147,13 @@ final class CommitLoop {
     offers++;
     boolean refused = false;
     try {
-      return owner.propose(attempt.version(), attempt);
+      return arbiter.propose(attempt.offer());
     } catch (DeltaException e) {
-      refused = e.code() == ErrorCode.UNSUPPORTED_FEATURE;
+      refused = arbiter.hadNoEffect(e);
       throw e;
     } finally {
-      if (attempt.wasWrittenOut() && !refused) {
+      // A catalog may be asked about the file of an earlier attempt, which this one did not write.
+      if ((attempt.wasWrittenOut() || intent.log.owner() != null) && !refused) {
         unsettled = attempt;
       }
     }
@@ -160,7 +161,7 @@ final class CommitLoop {
 
   private CommitResult confirm(Attempt attempt) {
     if (checked != null) {
-      owner.confirm(checked);
+      arbiter.confirm(checked);
     }
     return new CommitResult.Committed(attempt.version(), offers, attempt.upkeepDue());
   }

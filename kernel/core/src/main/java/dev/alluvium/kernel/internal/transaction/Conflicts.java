@@ -23,15 +23,15 @@ final class Conflicts {
   private static final int MAX_CHANGED_PATHS = 100_000;
 
   private final Intent intent;
-  private final LogOwner owner;
+
   private final List<Scope> dependencies;
 
   /** Files that winners removed or described anew, with the version that did. */
   private final Map<Location, Long> changed = new HashMap<>();
 
-  Conflicts(Intent intent, LogOwner owner) {
+  Conflicts(Intent intent) {
     this.intent = intent;
-    this.owner = owner;
+
     this.dependencies = intent.dependencies();
   }
 
@@ -42,7 +42,7 @@ final class Conflicts {
       return;
     }
     for (long version = from.version() + 1; version <= to.version(); version++) {
-      Optional<CommitFile> winner = owner.find(version);
+      Optional<CommitFile> winner = intent.log.find(version);
       if (winner.isEmpty()) {
         throw conflict(version, "was cleaned up before it could be checked against this commit");
       }

@@ -8,6 +8,7 @@ import dev.alluvium.kernel.internal.actions.DeletionVector;
 import dev.alluvium.kernel.internal.actions.DomainMetadata;
 import dev.alluvium.kernel.internal.alter.TableDesign;
 import dev.alluvium.kernel.internal.deletion.RowSet;
+import dev.alluvium.kernel.internal.log.TableLog;
 import dev.alluvium.kernel.internal.log.TableState;
 import dev.alluvium.kernel.internal.writer.StagedFile;
 import dev.alluvium.kernel.write.Operation;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 
 /** All that a transaction has asked for. It stops changing when the commit begins. */
 final class Intent {
+  final TableLog log;
   final Engine engine;
   final Location root;
   final Operation operation;
@@ -65,14 +67,10 @@ final class Intent {
    */
   record PickedFile(@Nullable DeletionVector vector, @Nullable RowSet rows) {}
 
-  Intent(
-      Engine engine,
-      Location root,
-      Operation operation,
-      @Nullable TableState base,
-      TableDesign design) {
-    this.engine = engine;
-    this.root = root;
+  Intent(TableLog log, Operation operation, @Nullable TableState base, TableDesign design) {
+    this.log = log;
+    this.engine = log.engine();
+    this.root = log.root();
     this.operation = operation;
     this.base = base;
     this.design = design;

@@ -1,6 +1,6 @@
 package dev.alluvium.kernel.internal.transaction;
 
-import dev.alluvium.kernel.engine.Engine;
+import dev.alluvium.kernel.commit.LogOwner;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
@@ -10,6 +10,7 @@ import dev.alluvium.kernel.internal.alter.TableDesign;
 import dev.alluvium.kernel.internal.deletion.RowSet;
 import dev.alluvium.kernel.internal.features.Access;
 import dev.alluvium.kernel.internal.features.TableFeatures;
+import dev.alluvium.kernel.internal.log.TableLog;
 import dev.alluvium.kernel.internal.log.TableState;
 import dev.alluvium.kernel.internal.read.DataFile;
 import dev.alluvium.kernel.internal.read.SnapshotScan;
@@ -33,28 +34,30 @@ import org.jspecify.annotations.Nullable;
 /** Checks each request as it is made, and notes it for the commit. */
 public final class LogTransaction implements Transaction {
   private final Intent intent;
-  private final LogOwner owner;
+
   private @Nullable CommitLoop loop;
   private boolean finished;
 
-  private LogTransaction(Intent intent, LogOwner owner) {
+  private LogTransaction(Intent intent) {
     this.intent = intent;
-    this.owner = owner;
   }
 
-  public static Transaction create(Engine engine, Location root, TableDefinition definition) {
+  public static Transaction create(TableLog log, TableDefinition definition) {
     return naming(
-        root,
+        log.root(),
         () -> {
-          LogOwner owner = new FileSystemOwner(engine, root);
-          if (owner.hasTable()) {
+          if (log.exists()) {
             throw tableExists();
           }
-          TableDesign design = TableDesign.of(definition, engine.clock().millis());
+          LogOwner owner = log.owner();
+          TableDesign design =
+              TableDesign.of(
+                  owner == null ? definition : CatalogArbiter.complete(definition, owner),
+                  log.engine().clock().millis());
+          log.checkWritable(design.protocol());
           design.check(Access.APPEND);
           RowCheck.requireEnforceable(design);
-          return new LogTransaction(
-              new Intent(engine, root, Operation.OVERWRITE, null, design), owner);
+          return new LogTransaction(new Intent(log, Operation.OVERWRITE, null, design));
         });
   }
 
@@ -63,13 +66,12 @@ public final class LogTransaction implements Transaction {
         base.root(),
         () -> {
           TableDesign design = new TableDesign(base.protocol(), base.metadata());
+          base.log().checkWritable(base.protocol());
           design.check(accessOf(operation));
           if (operation != Operation.DELETE && operation != Operation.ALTER) {
             RowCheck.requireEnforceable(design);
           }
-          return new LogTransaction(
-              new Intent(base.engine(), base.root(), operation, base, design),
-              new FileSystemOwner(base.engine(), base.root()));
+          return new LogTransaction(new Intent(base.log(), operation, base, design));
         });
   }
 
@@ -168,6 +170,7 @@ public final class LogTransaction implements Transaction {
             removeDomain(remove.domain());
           } else {
             TableDesign next = intent.design.after(change, intent.files().clusteringColumns());
+            intent.log.checkWritable(next.protocol());
             intent.addsRowRule |=
                 RowCheck.isNeededAfter(change, intent.design.metadata(), next.metadata());
             intent.design = next;
@@ -212,7 +215,7 @@ public final class LogTransaction implements Transaction {
             throw invalid("This transaction is committed already. Begin a new one.");
           }
           if (loop == null) {
-            loop = new CommitLoop(intent, owner);
+            loop = new CommitLoop(intent);
           }
           CommitResult result = loop.run();
           finished = true;

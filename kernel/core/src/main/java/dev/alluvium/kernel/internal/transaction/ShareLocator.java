@@ -11,6 +11,7 @@ import dev.alluvium.kernel.internal.keys.KeyCache;
 import dev.alluvium.kernel.internal.keys.KeyFile;
 import dev.alluvium.kernel.internal.keys.KeyHints;
 import dev.alluvium.kernel.internal.keys.SortedKeys;
+import dev.alluvium.kernel.internal.log.TableLog;
 import dev.alluvium.kernel.internal.log.TableState;
 import dev.alluvium.kernel.types.StructType;
 import dev.alluvium.kernel.write.KeyLocator;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Searches the files whose paths hash to one share. */
 public final class ShareLocator implements KeyLocator {
+  private final TableLog log;
   private final Engine engine;
   private final Location root;
   private final int share;
@@ -37,15 +39,16 @@ public final class ShareLocator implements KeyLocator {
   /** The physical columns and the types that the cache's keys have. */
   private List<?> indexed = List.of();
 
-  public ShareLocator(Engine engine, Location root, Path directory, int share, int shares) {
+  public ShareLocator(TableLog log, Path directory, int share, int shares) {
     if (share < 0 || share >= shares) {
       throw new DeltaException(
               ErrorCode.INVALID_ARGUMENT,
               "There is no share %s of %s: shares count from 0.".formatted(share, shares))
-          .inTable(root);
+          .inTable(log.root());
     }
-    this.engine = engine;
-    this.root = root;
+    this.log = log;
+    this.engine = log.engine();
+    this.root = log.root();
     this.share = share;
     this.shares = shares;
     this.cache = new KeyCache(directory);
@@ -74,7 +77,7 @@ public final class ShareLocator implements KeyLocator {
   }
 
   private Map<String, RowSet> search(KeyFile file) {
-    TableState latest = state == null ? TableState.latest(engine, root) : state.refresh();
+    TableState latest = state == null ? TableState.latest(log) : state.refresh();
     state = latest;
     TableFiles table = TableFiles.of(latest, ZoneOffset.UTC);
     table.design().check(Access.REMOVE);

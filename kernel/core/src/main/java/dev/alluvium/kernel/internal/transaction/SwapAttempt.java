@@ -45,6 +45,7 @@ final class SwapAttempt implements CommitDraft, Content {
     this.time = previous.engine().clock().millis();
     this.metadata = swap.metadata();
     swap.domains().forEach(domain -> domains.put(domain.domain(), domain));
+    previous.log().checkWritable(previous.protocol());
     TableFeatures.stamp(previous.protocol(), this);
     info.put("timestamp", time);
     info.put("operation", swap.description().operation());
@@ -58,6 +59,16 @@ final class SwapAttempt implements CommitDraft, Content {
     if (!tags.isEmpty()) {
       info.put("tags", tags);
     }
+  }
+
+  Offer offer() {
+    return new Offer(
+        previous,
+        new CommitInfo(info),
+        previous.protocol(),
+        metadata,
+        List.copyOf(domains.values()),
+        this);
   }
 
   @Override

@@ -5,6 +5,8 @@ import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.internal.log.CommitFile;
 import dev.alluvium.kernel.internal.log.TableState;
 import dev.alluvium.kernel.write.CommitResult;
+import dev.alluvium.kernel.write.Upkeep;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 
@@ -25,19 +27,18 @@ public final class SwapLoop {
    */
   public static Optional<CommitResult.Committed> commit(
       TableState known, Function<TableState, Optional<FileSwap>> plan) {
-    LogOwner owner = new FileSystemOwner(known.engine(), known.root());
+    Arbiter arbiter = Arbiter.of(known.log());
     TableState latest = known;
     for (int race = 1; race <= MAX_RACES; race++) {
-      latest = owner.latest(latest);
+      latest = latest.refresh();
       Optional<FileSwap> swap = plan.apply(latest);
       if (swap.isEmpty()) {
         return Optional.empty();
       }
       SwapAttempt attempt = new SwapAttempt(latest, swap.get());
-      if (wins(owner, latest, attempt)) {
-        return Optional.of(
-            new CommitResult.Committed(
-                attempt.version(), race, Attempt.upkeepAt(attempt.version(), attempt.metadata())));
+      List<Upkeep> due = attempt.offer().upkeepDue(known.log());
+      if (wins(arbiter, latest, attempt)) {
+        return Optional.of(new CommitResult.Committed(attempt.version(), race, due));
       }
     }
     throw new DeltaException(
@@ -47,12 +48,12 @@ public final class SwapLoop {
   }
 
   /** False only once the version has been read back, and is another writer's. */
-  private static boolean wins(LogOwner owner, TableState previous, SwapAttempt attempt) {
+  private static boolean wins(Arbiter arbiter, TableState previous, SwapAttempt attempt) {
     DeltaException failure = null;
     for (int offer = 0; offer < MAX_OFFERS; offer++) {
       try {
-        if (!owner.propose(attempt.version(), attempt)) {
-          Optional<CommitFile> winner = owner.find(attempt.version());
+        if (!arbiter.propose(attempt.offer())) {
+          Optional<CommitFile> winner = previous.log().find(attempt.version());
           if (winner.isEmpty()) {
             continue;
           }
@@ -60,7 +61,7 @@ public final class SwapLoop {
             return false;
           }
         }
-        owner.confirm(previous);
+        arbiter.confirm(previous);
         return true;
       } catch (DeltaException e) {
         if (failure == null && e.code() != ErrorCode.STORAGE) {

@@ -84,7 +84,7 @@ final class CheckpointWriter {
                   writeTop(out, sidecars);
                   LogUpkeep.checkStillThere(state);
                 });
-    if (created && TableState.lastCheckpointHint(engine, state.root()) < state.version()) {
+    if (created && TableState.lastCheckpointHint(state.log()) < state.version()) {
       String hint =
           JsonValues.print(
               new TreeMap<>(

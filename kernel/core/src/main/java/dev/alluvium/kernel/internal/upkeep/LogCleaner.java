@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.alluvium.kernel.actions.Metadata;
 import dev.alluvium.kernel.data.Cursor;
 import dev.alluvium.kernel.engine.Engine;
+import dev.alluvium.kernel.engine.FileInfo;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
@@ -70,6 +71,9 @@ final class LogCleaner {
             file.kind() == LogFile.Kind.COMPACTION
                 || (file.kind() == LogFile.Kind.COMMIT && file.version() < base.version()));
     deleteWhere(base.version() - 1, file -> true);
+    if (state.log().owner() != null) {
+      deleteStagedBefore(base.version());
+    }
     if (TableFeatures.supports(state.protocol(), "v2Checkpoint")) {
       deleteUnusedSidecars(checkpoint);
     }
@@ -98,10 +102,10 @@ final class LogCleaner {
       return null;
     }
     try {
-      Checkpoint checkpoint = TableState.at(engine, root, lastExpired).segment().checkpoint();
+      Checkpoint checkpoint = TableState.at(state.log(), lastExpired).segment().checkpoint();
       return checkpoint == null || checkpoint.version() <= oldest
           ? null
-          : TableState.at(engine, root, checkpoint.version());
+          : TableState.at(state.log(), checkpoint.version());
     } catch (DeltaException e) {
       if (e.code() == ErrorCode.VERSION_UNAVAILABLE) {
         return null;
@@ -134,6 +138,23 @@ final class LogCleaner {
         if (expired.test(file)) {
           batch.add(file.info().location());
         }
+        if (batch.size() == DELETE_BATCH) {
+          engine.storage().delete(batch);
+          batch = new ArrayList<>();
+        }
+      }
+    }
+    engine.storage().delete(batch);
+  }
+
+  private void deleteStagedBefore(long version) throws IOException {
+    String firstKept = LogFiles.padded(version);
+    List<Location> batch = new ArrayList<>();
+    try (Cursor<FileInfo> files = engine.storage().listAfter(LogFiles.stagedCommits(root), "")) {
+      for (FileInfo file = files.next();
+          file != null && file.location().name().compareTo(firstKept) < 0;
+          file = files.next()) {
+        batch.add(file.location());
         if (batch.size() == DELETE_BATCH) {
           engine.storage().delete(batch);
           batch = new ArrayList<>();

@@ -1,13 +1,12 @@
 package dev.alluvium.kernel.internal.upkeep;
 
-import dev.alluvium.kernel.engine.FileInfo;
+import dev.alluvium.kernel.commit.Housekeeping;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.internal.features.TableFeatures;
 import dev.alluvium.kernel.internal.log.LogFiles;
 import dev.alluvium.kernel.internal.log.TableState;
 import dev.alluvium.kernel.write.Upkeep;
 import java.io.IOException;
-import java.util.Optional;
 
 /** The way into each kind of {@link Upkeep}. */
 public final class LogUpkeep {
@@ -17,9 +16,21 @@ public final class LogUpkeep {
     TableFeatures.checkMaintainable(state.protocol(), state.metadata());
     try {
       switch (upkeep) {
+        case PUBLISH -> Publisher.publish(state.log());
         case CHECKSUM -> new ChecksumWriter(state).write();
-        case CHECKPOINT -> new CheckpointWriter(state).write();
-        case LOG_CLEANUP -> new LogCleaner(state).clean();
+        case CHECKPOINT -> {
+          // Only a published version may have a checkpoint.
+          if (!LogFiles.isPublished(state.segment().tip().info())) {
+            Publisher.publish(state.log());
+          }
+          new CheckpointWriter(state).write();
+        }
+        case LOG_CLEANUP -> {
+          state.log().requirePermission(Housekeeping.LOG_CLEANUP);
+          // The catalog must let go of its commits before their files do.
+          Publisher.publish(state.log());
+          new LogCleaner(state).clean();
+        }
       }
     } catch (IOException e) {
       throw DeltaException.ofIo(
@@ -30,9 +41,8 @@ public final class LogUpkeep {
   /**
    * Upkeep runs late, and must not put the state of a dropped table into the log of its successor.
    */
-  static void checkStillThere(TableState state) throws IOException {
-    FileInfo tip = state.segment().tip().info();
-    if (!state.engine().storage().find(tip.location()).equals(Optional.of(tip))) {
+  static void checkStillThere(TableState state) {
+    if (!state.log().stillHas(state.segment().tip().info())) {
       // Fails if the table is another one.
       state.refresh();
     }

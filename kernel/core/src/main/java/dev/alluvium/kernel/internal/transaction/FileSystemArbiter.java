@@ -1,46 +1,37 @@
 package dev.alluvium.kernel.internal.transaction;
 
 import dev.alluvium.kernel.data.Cursor;
-import dev.alluvium.kernel.engine.Content;
 import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
-import dev.alluvium.kernel.internal.log.CommitFile;
 import dev.alluvium.kernel.internal.log.LogFile;
 import dev.alluvium.kernel.internal.log.LogFiles;
 import dev.alluvium.kernel.internal.log.TableState;
 import java.io.IOException;
-import java.util.Optional;
 
 /** A version belongs to whoever first creates its file. */
-record FileSystemOwner(Engine engine, Location root) implements LogOwner {
+record FileSystemArbiter(Engine engine, Location root) implements Arbiter {
   @Override
-  public boolean hasTable() {
-    return TableState.exists(engine, root);
-  }
-
-  @Override
-  public TableState latest(TableState known) {
-    return known.refresh();
-  }
-
-  @Override
-  public Optional<CommitFile> find(long version) {
-    return CommitFile.find(engine, root, version);
-  }
-
-  @Override
-  public boolean propose(long version, Content body) {
-    Location file = LogFiles.commit(root, version);
+  public boolean propose(Offer offer) {
+    Location file = LogFiles.commit(root, offer.version());
     try {
-      return engine.storage().putIfAbsent(file, body);
+      return engine.storage().putIfAbsent(file, offer.body());
     } catch (IOException e) {
-      throw new DeltaException(
-          ErrorCode.STORAGE,
-          "Cannot write " + file + ": " + e + ". Check the storage, then try again.",
-          e);
+      throw cannotWrite(file, e);
     }
+  }
+
+  @Override
+  public boolean hadNoEffect(DeltaException failure) {
+    return failure.code() == ErrorCode.UNSUPPORTED_FEATURE;
+  }
+
+  static DeltaException cannotWrite(Location file, IOException cause) {
+    return new DeltaException(
+        ErrorCode.STORAGE,
+        "Cannot write " + file + ": " + cause + ". Check the storage, then try again.",
+        cause);
   }
 
   /**
@@ -69,7 +60,7 @@ record FileSystemOwner(Engine engine, Location root) implements LogOwner {
               .formatted(version));
     }
     try {
-      latest(previous);
+      previous.refresh();
     } catch (DeltaException e) {
       if (e.code() == ErrorCode.STORAGE) {
         throw e;

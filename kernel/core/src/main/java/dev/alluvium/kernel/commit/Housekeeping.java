@@ -1,0 +1,8 @@
+package dev.alluvium.kernel.commit;
+
+/** Work on a catalog-managed table that needs its catalog's permission. */
+public enum Housekeeping {
+  OPTIMIZE,
+  VACUUM,
+  LOG_CLEANUP
+}

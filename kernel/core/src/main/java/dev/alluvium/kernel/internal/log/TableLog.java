@@ -1,0 +1,136 @@
+package dev.alluvium.kernel.internal.log;
+
+import dev.alluvium.kernel.actions.Protocol;
+import dev.alluvium.kernel.commit.Housekeeping;
+import dev.alluvium.kernel.commit.LogOwner;
+import dev.alluvium.kernel.commit.LogTail;
+import dev.alluvium.kernel.commit.RatifiedCommit;
+import dev.alluvium.kernel.data.Cursor;
+import dev.alluvium.kernel.engine.Engine;
+import dev.alluvium.kernel.engine.FileInfo;
+import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.internal.features.TableFeatures;
+import java.io.IOException;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a table's commits are found: in its log directory and, if a catalog owns them, in that
+ * catalog too. It is thread-safe.
+ */
+public final class TableLog {
+  private final Engine engine;
+  private final Location root;
+  private final @Nullable LogOwner owner;
+
+  /** A ratified commit never changes, so any earlier answer serves for the versions it covers. */
+  private volatile LogTail lastTail = LogTail.EMPTY;
+
+  /** Without an owner, the files alone say which commits exist. */
+  public TableLog(Engine engine, Location root, @Nullable LogOwner owner) {
+    this.engine = engine;
+    this.root = root;
+    this.owner = owner;
+  }
+
+  public Engine engine() {
+    return engine;
+  }
+
+  public Location root() {
+    return root;
+  }
+
+  public @Nullable LogOwner owner() {
+    return owner;
+  }
+
+  /** The files from this version on, in the order of their versions, with every ratified commit. */
+  public Cursor<LogFile> listFrom(long version) {
+    if (owner == null) {
+      return LogFiles.listFrom(engine, root, version);
+    }
+    // The catalog comes first: what it has let go of by then was published before the listing.
+    LogTail tail = askOwner(owner);
+    return new RatifiedListing(root, tail, version, LogFiles.listFrom(engine, root, version));
+  }
+
+  /** The commit that became this version, unless there is none yet or it was cleaned up. */
+  public Optional<CommitFile> find(long version) {
+    if (owner != null) {
+      LogTail known = lastTail;
+      LogTail tail = version <= known.latestVersion() ? known : askOwner(owner);
+      if (version > tail.latestVersion()) {
+        return Optional.empty();
+      }
+      for (RatifiedCommit commit : tail.commits()) {
+        if (commit.version() == version) {
+          return Optional.of(new CommitFile(engine, version, commit.file()));
+        }
+      }
+    }
+    return CommitFile.find(engine, root, version);
+  }
+
+  /** Whether there is any commit or checkpoint. */
+  public boolean exists() {
+    if (owner != null) {
+      return askOwner(owner).latestVersion() >= 0;
+    }
+    try (Cursor<LogFile> files = listFrom(0).map(file -> file.provesVersion() ? file : null)) {
+      return files.next() != null;
+    }
+  }
+
+  /** Whether a file that was listed earlier is still there, and is not another of the same name. */
+  public boolean stillHas(FileInfo file) {
+    try {
+      Optional<FileInfo> now = engine.storage().find(file.location());
+      return LogFiles.isPublished(file) ? now.equals(Optional.of(file)) : now.isPresent();
+    } catch (IOException e) {
+      throw DeltaException.ofIo("look for " + file.location(), e);
+    }
+  }
+
+  public boolean permits(Housekeeping work) {
+    return owner == null || owner.permits(work);
+  }
+
+  public void requirePermission(Housekeeping work) {
+    if (!permits(work)) {
+      throw new DeltaException(
+          ErrorCode.UNSUPPORTED_FEATURE,
+          "The catalog that manages the table does not permit %s. Leave that work to the catalog."
+              .formatted(work));
+    }
+  }
+
+  /** Refuses to go by the files alone where they are not the whole truth. */
+  public void checkReadable(Protocol protocol) {
+    if (owner == null && TableFeatures.supports(protocol, TableFeatures.CATALOG_MANAGED)) {
+      throw new DeltaException(
+          ErrorCode.UNSUPPORTED_FEATURE,
+          "The table has the feature 'catalogManaged': a catalog owns its commits, and access by"
+              + " path could miss some. Name the table in that catalog instead.");
+    }
+  }
+
+  /** Refuses a commit that would go another way than those of the table's other writers. */
+  public void checkWritable(Protocol protocol) {
+    checkReadable(protocol);
+    if (owner != null && !TableFeatures.supports(protocol, TableFeatures.CATALOG_MANAGED)) {
+      throw new DeltaException(
+          ErrorCode.UNSUPPORTED_FEATURE,
+          "A catalog claims the table's commits, but the table lacks the feature 'catalogManaged',"
+              + " so other writers could pass it by. Ask the catalog's administrator.");
+    }
+  }
+
+  private LogTail askOwner(LogOwner catalog) {
+    LogTail tail = catalog.tail();
+    lastTail = tail;
+    return tail;
+  }
+}
