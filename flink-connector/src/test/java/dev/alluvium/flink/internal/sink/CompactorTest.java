@@ -17,12 +17,15 @@ import dev.alluvium.kernel.write.Operation;
 import dev.alluvium.kernel.write.TableDefinition;
 import dev.alluvium.kernel.write.WriteSpec;
 import dev.alluvium.kernel.write.WriterOptions;
+import dev.alluvium.kernel.write.WrittenFile;
 import dev.alluvium.testkit.CountingStorage;
 import dev.alluvium.testkit.InMemoryStorage;
 import dev.alluvium.testkit.StorageCall;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.LongStream;
 import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
 import org.junit.jupiter.api.AfterEach;
@@ -53,19 +56,7 @@ class CompactorTest implements CommitListener {
   @Test
   void aThousandSmallCommitsLeaveFewFilesAndCostNoMoreThanTheFirst() throws Exception {
     table.create(TableDefinition.of(SCHEMA)).commit();
-    Random random = new Random(1);
-    TableCommitter committer =
-        TableCommitter.start(
-            new TableCommitter.Context(
-                engine,
-                table,
-                new CommitPolicy(null, false),
-                true,
-                new Retries(Duration.ZERO, () -> {}),
-                this,
-                random),
-            table.snapshot(),
-            Lineage.mint(random));
+    TableCommitter committer = startCommitter();
     WriteSpec spec = table.snapshot().begin(Operation.APPEND).writeSpec();
     int[] callsByHundred = new int[COMMITS / 100];
     long rewrittenFiles = 0;
@@ -73,13 +64,7 @@ class CompactorTest implements CommitListener {
     try (DataWriter writer = spec.open(engine, SCHEMA, WriterOptions.DEFAULT)) {
       for (int id = 0; id < COMMITS; id++) {
         writer.write(Batch.ofRows(SCHEMA, List.of(List.of((long) id))));
-        writer.flush().forEach(committer::add);
-        storage.reset();
-        committer.checkpoint(id);
-        committer.commitUpTo(id);
-        assertThat(compactor.awaitIdle(Duration.ofMinutes(2))).isTrue();
-        upkeep.finish();
-        callsByHundred[id / 100] += storage.calls().size();
+        callsByHundred[id / 100] += commit(committer, id, writer.flush());
         rewrittenFiles +=
             storage.locations(StorageCall.Kind.CREATE).stream()
                 .filter(file -> file.name().startsWith("part-"))
@@ -95,6 +80,61 @@ class CompactorTest implements CommitListener {
     assertThat(callsByHundred[9]).isLessThan(callsByHundred[1] * 11 / 10);
     // A hundred files of ten rows and ten of a hundred: each row was rewritten twice.
     assertThat(rewrittenFiles).isBetween(1L, 111L);
+  }
+
+  @Test
+  void aThousandSmallUpsertsLeaveFewFilesAndTheirCostLevelsOff() throws Exception {
+    table
+        .create(TableDefinition.of(SCHEMA).withProperty("delta.enableDeletionVectors", "true"))
+        .commit();
+    TableCommitter committer = startCommitter();
+    WriteSpec spec = table.snapshot().begin(Operation.UPSERT).writeSpec();
+    Random random = new Random(2);
+    Set<Object> keys = new HashSet<>();
+    int[] callsByHundred = new int[COMMITS / 100];
+    try (DataWriter writer =
+        spec.openUpserts(engine, SCHEMA, List.of("id"), WriterOptions.DEFAULT)) {
+      for (int id = 0; id < COMMITS; id++) {
+        List<Long> some = random.longs(3, 0, 300).boxed().toList();
+        keys.addAll(some);
+        writer.write(Batch.ofRows(SCHEMA, some.stream().map(List::of).toList()));
+        callsByHundred[id / 100] += commit(committer, id, writer.flush());
+      }
+    }
+
+    Scan all = table.snapshot().scan();
+    assertThat(all.totals().files()).isLessThan(50);
+    assertThat(all.execute().toList().stream().flatMap(batch -> batch.rows().stream()))
+        .extracting(row -> row.get(0))
+        .containsExactlyInAnyOrderElementsOf(keys);
+    assertThat(callsByHundred[9]).isLessThan(callsByHundred[3] * 12 / 10);
+  }
+
+  private TableCommitter startCommitter() {
+    Random random = new Random(1);
+    return TableCommitter.start(
+        new TableCommitter.Context(
+            engine,
+            table,
+            new CommitPolicy(null, false),
+            true,
+            new Retries(Duration.ZERO, () -> {}),
+            this,
+            random),
+        table.snapshot(),
+        Lineage.mint(random));
+  }
+
+  /** Gives the storage calls of the commit, with its compaction and upkeep. */
+  private int commit(TableCommitter committer, int checkpoint, List<WrittenFile> files)
+      throws InterruptedException {
+    files.forEach(committer::add);
+    storage.reset();
+    committer.checkpoint(checkpoint);
+    committer.commitUpTo(checkpoint);
+    assertThat(compactor.awaitIdle(Duration.ofMinutes(2))).isTrue();
+    upkeep.finish();
+    return storage.calls().size();
   }
 
   @Override

@@ -20,6 +20,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.flink.table.api.ExplainDetail;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.test.junit5.MiniClusterExtension;
@@ -284,5 +285,32 @@ class TableSourceTest {
     assertThatThrownBy(() -> flink.explainSql("SELECT id FROM t /*+ OPTIONS(" + options + ") */"))
         .cause()
         .hasMessageContainingAll(directory.toString(), message);
+  }
+
+  @Test
+  void aTruncatedFileOrAGapInTheLogFailsTheQueryAndCommitsNothing(@TempDir Path copy)
+      throws Exception {
+    Lake lake = new Lake(directory, POINTS);
+    lake.append(List.of(List.of(1L, List.of(1, "a"))));
+    Path cut;
+    try (Stream<Path> files = Files.list(directory)) {
+      cut = files.filter(Files::isRegularFile).findFirst().orElseThrow();
+    }
+    lake.append(List.of(List.of(2L, List.of(2, "b"))));
+    Files.write(cut, Arrays.copyOf(Files.readAllBytes(cut), 40));
+    Lake target = new Lake(copy, POINTS);
+    TableEnvironment flink = lake.declare(true, COLUMNS);
+    flink.executeSql(
+        "CREATE TABLE u (%s) WITH ('connector' = 'delta', 'table-path' = '%s')"
+            .formatted(COLUMNS, copy));
+    String insert = "INSERT INTO u SELECT * FROM t";
+
+    assertThatThrownBy(() -> flink.executeSql(insert).await())
+        .hasStackTraceContaining("Delta table " + directory)
+        .hasStackTraceContaining(cut.toString());
+    Files.delete(directory.resolve("_delta_log/00000000000000000001.json"));
+    assertThatThrownBy(() -> flink.executeSql(insert).await())
+        .hasStackTraceContaining("Delta table " + directory + ": The log has a gap: version 1");
+    assertThat(target.table.snapshot().version()).isZero();
   }
 }
