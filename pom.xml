@@ -30,12 +30,14 @@
     <module>flink-sql/bundle-testkit</module>
     <module>flink-sql/bundle-parent</module>
     <module>flink-sql/bundle</module>
+    <module>flink-sql/flink1.20-bundle</module>
     <module>flink-sql/add-on-parent</module>
     <module>flink-sql/shell</module>
     <module>examples</module>
     <module>e2e-tests/spark-oracle</module>
     <module>e2e-tests</module>
     <module>e2e-tests/benchmarks</module>
+    <module>e2e-tests/flink-versions</module>
   </modules>
 
   <properties>
@@ -228,12 +230,34 @@
             </systemPropertyVariables>
           </configuration>
         </plugin>
+        <!-- src/main compiles on every Flink. What differs is in src/flink2, and has a twin in
+             flink-sql/flink1.20-bundle. -->
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>build-helper-maven-plugin</artifactId>
+          <version>3.6.1</version>
+          <configuration>
+            <sources>
+              <source>src/flink2/java</source>
+            </sources>
+          </configuration>
+          <executions>
+            <execution>
+              <goals>
+                <goal>add-source</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
         <plugin>
           <groupId>com.diffplug.spotless</groupId>
           <artifactId>spotless-maven-plugin</artifactId>
           <version>3.11.0</version>
           <configuration>
             <java>
+              <includes>
+                <include>src/*/java/**/*.java</include>
+              </includes>
               <googleJavaFormat>
                 <version>1.28.0</version>
               </googleJavaFormat>

@@ -47,6 +47,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DeltaSink
     implements Sink<RowData>,
+        PortableSink<RowData>,
         SupportsPreWriteTopology<RowData>,
         SupportsPreCommitTopology<WrittenFile, WrittenFile>,
         SupportsCommitter<WrittenFile>,

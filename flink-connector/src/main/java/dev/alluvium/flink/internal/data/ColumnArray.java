@@ -8,10 +8,9 @@ import org.apache.flink.table.data.RawValueData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
-import org.apache.flink.types.variant.Variant;
 
 /** A view of a range of elements in an immutable batch. */
-final class ColumnArray implements ArrayData {
+final class ColumnArray implements FlinkVariant.InArray {
   private final BoundColumn elements;
   private final int offset;
   private final int size;
@@ -100,11 +99,6 @@ final class ColumnArray implements ArrayData {
   @Override
   public RowData getRow(int pos, int numFields) {
     return elements.row(offset + pos);
-  }
-
-  @Override
-  public Variant getVariant(int pos) {
-    return VariantReader.read(elements, offset + pos);
   }
 
   @Override

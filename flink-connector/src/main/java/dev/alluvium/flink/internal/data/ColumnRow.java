@@ -10,10 +10,9 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.types.RowKind;
-import org.apache.flink.types.variant.Variant;
 
 /** A view of one row of an immutable batch, or of one struct in it. */
-final class ColumnRow implements RowData {
+final class ColumnRow implements FlinkVariant.InRow {
   private final BoundColumn[] columns;
   private final int row;
   private RowKind kind;
@@ -112,11 +111,6 @@ final class ColumnRow implements RowData {
   @Override
   public RowData getRow(int pos, int numFields) {
     return columns[pos].row(row);
-  }
-
-  @Override
-  public Variant getVariant(int pos) {
-    return VariantReader.read(columns[pos], row);
   }
 
   @Override

@@ -47,6 +47,12 @@ final class Copiers {
     if (LogicalTypeChecks.isCompositeType(type) && to.type() instanceof StructType struct) {
       return structs(type, struct, (StructsBuilder) to, column);
     }
+    if (to.type() == Primitive.VARIANT && Variants.isVariant(type)) {
+      return FlinkVariant.copier((StructsBuilder) to);
+    }
+    if (to.type() == Primitive.VARIANT && Variants.isParts(type)) {
+      return Variants.partsCopier((StructsBuilder) to, column);
+    }
     if (!ScalarCopiers.fits(FlinkToDelta.type(type, column), to.type())) {
       throw new DeltaException(
           ErrorCode.SCHEMA_MISMATCH,

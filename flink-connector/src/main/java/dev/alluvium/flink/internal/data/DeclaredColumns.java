@@ -50,7 +50,7 @@ final class DeclaredColumns {
 
   private static DeltaType type(LogicalType declared, DeltaType stored, String path) {
     List<LogicalType> inner = declared.getChildren();
-    if (stored == Primitive.VOID) {
+    if (stored == Primitive.VOID || (stored == Primitive.VARIANT && Variants.isParts(declared))) {
       return stored;
     }
     if (stored instanceof StructType struct && declared instanceof RowType row) {
@@ -100,10 +100,9 @@ final class DeclaredColumns {
       case DATE -> Primitive.DATE;
       case TIMESTAMP_WITH_LOCAL_TIME_ZONE -> Primitive.TIMESTAMP;
       case TIMESTAMP_WITHOUT_TIME_ZONE -> Primitive.TIMESTAMP_NTZ;
-      case VARIANT -> Primitive.VARIANT;
       case INTERVAL_YEAR_MONTH -> Primitive.INTERVAL_YEAR_MONTH;
       case INTERVAL_DAY_TIME -> Primitive.INTERVAL_DAY_TIME;
-      default -> null;
+      default -> Variants.isVariant(declared) ? Primitive.VARIANT : null;
     };
   }
 

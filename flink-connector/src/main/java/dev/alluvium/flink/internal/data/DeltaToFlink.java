@@ -53,7 +53,7 @@ public final class DeltaToFlink {
       case DATE -> DataTypes.DATE();
       case TIMESTAMP -> DataTypes.TIMESTAMP_LTZ(6);
       case TIMESTAMP_NTZ -> DataTypes.TIMESTAMP(6);
-      case VARIANT -> DataTypes.VARIANT();
+      case VARIANT -> Variants.flinkType();
       case INTERVAL_YEAR_MONTH -> DataTypes.INTERVAL(DataTypes.YEAR(4), DataTypes.MONTH());
       case INTERVAL_DAY_TIME -> DataTypes.INTERVAL(DataTypes.DAY(6), DataTypes.SECOND(3));
     };

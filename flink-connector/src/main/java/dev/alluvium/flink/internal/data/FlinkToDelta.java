@@ -42,6 +42,9 @@ public final class FlinkToDelta {
   /** Spark refuses NOT NULL fields inside arrays and maps, so those become nullable. */
   private static DeltaType type(LogicalType declared, String column, boolean keepNotNull) {
     LogicalType type = plain(declared);
+    if (Variants.isVariant(type)) {
+      return Primitive.VARIANT;
+    }
     List<LogicalType> children = type.getChildren();
     return switch (type.getTypeRoot()) {
       case BOOLEAN -> Primitive.BOOLEAN;
@@ -58,7 +61,6 @@ public final class FlinkToDelta {
       case DATE -> Primitive.DATE;
       case TIMESTAMP_WITH_LOCAL_TIME_ZONE -> Primitive.TIMESTAMP;
       case TIMESTAMP_WITHOUT_TIME_ZONE -> Primitive.TIMESTAMP_NTZ;
-      case VARIANT -> Primitive.VARIANT;
       case ARRAY ->
           new ArrayType(
               type(children.get(0), column + ".element", false), children.get(0).isNullable());

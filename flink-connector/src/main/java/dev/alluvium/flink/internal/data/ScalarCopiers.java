@@ -9,7 +9,6 @@ import dev.alluvium.kernel.data.DoublesBuilder;
 import dev.alluvium.kernel.data.FloatsBuilder;
 import dev.alluvium.kernel.data.IntsBuilder;
 import dev.alluvium.kernel.data.LongsBuilder;
-import dev.alluvium.kernel.data.StructsBuilder;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.types.DecimalType;
@@ -30,7 +29,6 @@ import org.apache.flink.table.data.binary.BinarySegmentUtils;
 import org.apache.flink.table.data.binary.BinaryStringData;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
-import org.apache.flink.types.variant.BinaryVariant;
 
 /** Copies values that have no parts, widening them to the column's type. */
 final class ScalarCopiers {
@@ -72,7 +70,6 @@ final class ScalarCopiers {
       case BINARY, VARBINARY -> binaries((BytesBuilder) to);
       case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
           timestamps(LogicalTypeChecks.getPrecision(type), (LongsBuilder) to, column);
-      case VARIANT -> variants((StructsBuilder) to);
       default -> throw new IllegalArgumentException(type + " has parts, or no Delta type.");
     };
   }
@@ -215,17 +212,6 @@ final class ScalarCopiers {
         row instanceof BinaryRowData binary
             ? copyInPlace(binary, position, to)
             : append(row.getBinary(position), to);
-  }
-
-  private static ValueCopier variants(StructsBuilder to) {
-    return (row, position) -> {
-      BinaryVariant variant = (BinaryVariant) row.getVariant(position);
-      long bytes =
-          append(variant.getValue(), (BytesBuilder) to.field(0))
-              + append(variant.getMetadata(), (BytesBuilder) to.field(1));
-      to.endStruct();
-      return bytes;
-    };
   }
 
   /** Follows the layout that {@link BinaryFormat} documents, so no object is made for a value. */

@@ -45,6 +45,9 @@ public final class SchemaGrowth {
       return new MapType(
           grow(have.key(), want.key()), grow(have.value(), want.value()), have.valueContainsNull());
     }
+    if (table == Primitive.VARIANT && Variants.isParts(rows)) {
+      return table;
+    }
     return table == Primitive.VOID || ScalarCopiers.fits(rows, table) ? table : rows;
   }
 }

@@ -1,5 +1,6 @@
 package dev.alluvium.flink.internal.lookup;
 
+import dev.alluvium.flink.internal.data.Variants;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
 import java.io.IOException;
@@ -15,7 +16,6 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.jspecify.annotations.Nullable;
@@ -41,7 +41,7 @@ final class KeyEncoder {
   }
 
   static void requireComparable(RowType.RowField field) {
-    if (LogicalTypeChecks.hasNested(field.getType(), type -> type.is(LogicalTypeRoot.VARIANT))) {
+    if (LogicalTypeChecks.hasNested(field.getType(), Variants::isVariant)) {
       throw new DeltaException(
           ErrorCode.INVALID_ARGUMENT,
           "Field '%s' cannot be part of a lookup's key, since variants cannot be compared. Use another column."

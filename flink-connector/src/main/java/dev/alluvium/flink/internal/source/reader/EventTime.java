@@ -65,7 +65,14 @@ final class EventTime
 
   @Override
   public RelativeClock getInputActivityClock() {
-    return SystemClock.getInstance();
+    return Since1_20_1.clock();
+  }
+
+  /** Apart, so that this class passes verification where there is no {@link RelativeClock}. */
+  private static final class Since1_20_1 {
+    static RelativeClock clock() {
+      return SystemClock.getInstance();
+    }
   }
 
   private static final class Held implements WatermarkOutput {

@@ -25,18 +25,13 @@ import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.sink.SinkV2Provider;
 import org.apache.flink.table.connector.sink.abilities.SupportsOverwrite;
 import org.apache.flink.table.connector.sink.abilities.SupportsPartitioning;
-import org.apache.flink.table.connector.sink.abilities.SupportsTargetColumnWriting;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
 
 /** Serves {@code INSERT INTO} and {@code INSERT OVERWRITE} with a {@link DeltaSink}. */
-public final class DeltaTableSink
-    implements DynamicTableSink,
-        SupportsPartitioning,
-        SupportsOverwrite,
-        SupportsTargetColumnWriting {
+public class DeltaTableSink implements DynamicTableSink, SupportsPartitioning, SupportsOverwrite {
   private final TableOptions options;
   private final ResolvedSchema schema;
   private final RowType rowType;
@@ -55,16 +50,25 @@ public final class DeltaTableSink
     this.sessionZone = sessionZone;
   }
 
+  /** A copy. {@link SinkAbilities} extends this class where Flink has more to offer. */
+  DeltaTableSink(DeltaTableSink other) {
+    this(other.options, other.schema, other.sessionZone);
+    staticPartition = other.staticPartition;
+    overwrite = other.overwrite;
+    listed = other.listed;
+  }
+
   public static DeltaTableSink create(DynamicTableFactory.Context context, TableOptions options) {
     ResolvedSchema schema = context.getCatalogTable().getResolvedSchema();
     SinkOptions.refuseUnsupported(options, schema.getPrimaryKey().isPresent());
     String zone = context.getConfiguration().get(TableConfigOptions.LOCAL_TIME_ZONE);
-    return new DeltaTableSink(
-        options,
-        schema,
-        zone.equals(TableConfigOptions.LOCAL_TIME_ZONE.defaultValue())
-            ? ZoneId.systemDefault()
-            : ZoneId.of(zone));
+    return SinkAbilities.copy(
+        new DeltaTableSink(
+            options,
+            schema,
+            zone.equals(TableConfigOptions.LOCAL_TIME_ZONE.defaultValue())
+                ? ZoneId.systemDefault()
+                : ZoneId.of(zone)));
   }
 
   @Override
@@ -79,7 +83,7 @@ public final class DeltaTableSink
           "The query updates or deletes its rows, but the sink only appends. Declare a PRIMARY KEY (...) NOT ENFORCED, and leave 'sink.mode' at 'upsert'.");
     }
     // Flink checks NOT NULL on deletes too, and would fail those that have only the key.
-    return ChangelogMode.upsert(
+    return SinkAbilities.upsert(
         rowType.getFields().stream()
             .allMatch(field -> field.getType().isNullable() || key.contains(field.getName())));
   }
@@ -95,17 +99,16 @@ public final class DeltaTableSink
   }
 
   /** Flink fills the other columns with nulls, which must not displace the table's defaults. */
-  @Override
-  public boolean applyTargetColumns(int[][] targetColumns) {
+  void list(int[][] targetColumns) {
     // The indexes count computed columns too.
     List<String> names = schema.getColumnNames();
     listed =
         Arrays.stream(targetColumns).map(path -> names.get(path[0])).collect(Collectors.toSet());
-    return true;
   }
 
   @Override
   public SinkRuntimeProvider getSinkRuntimeProvider(Context context) {
+    SinkAbilities.targetColumns(context).ifPresent(this::list);
     DeltaSink sink;
     try {
       sink = builder().build();
@@ -120,11 +123,7 @@ public final class DeltaTableSink
 
   @Override
   public DynamicTableSink copy() {
-    DeltaTableSink copy = new DeltaTableSink(options, schema, sessionZone);
-    copy.staticPartition = staticPartition;
-    copy.overwrite = overwrite;
-    copy.listed = listed;
-    return copy;
+    return SinkAbilities.copy(this);
   }
 
   @Override
@@ -176,7 +175,7 @@ public final class DeltaTableSink
     public DataStreamSink<?> consumeDataStream(ProviderContext context, DataStream<RowData> rows) {
       DataStreamSink<RowData> written = rows.sinkTo(sink);
       options.get(SinkOptions.UID).or(() -> context.generateUid("delta")).ifPresent(written::uid);
-      written.name(options.get(SinkOptions.NAME).orElseGet(context::getName));
+      options.get(SinkOptions.NAME).or(() -> SinkAbilities.name(context)).ifPresent(written::name);
       Optional<Integer> parallelism = getParallelism();
       written
           .getTransformation()

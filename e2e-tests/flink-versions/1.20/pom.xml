@@ -1,0 +1,21 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.alluvium</groupId>
+    <artifactId>alluvium-flink-versions</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>alluvium-on-flink1.20</artifactId>
+  <name>Alluvium: on Flink 1.20</name>
+  <description>The bundle on Flink 1.20</description>
+
+  <properties>
+    <flink.version>1.20.0</flink.version>
+    <bundle.artifact>alluvium-flink1.20-bundle</bundle.artifact>
+  </properties>
+</project>

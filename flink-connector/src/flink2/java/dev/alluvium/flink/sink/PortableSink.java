@@ -1,0 +1,6 @@
+package dev.alluvium.flink.sink;
+
+import org.apache.flink.api.connector.sink2.Sink;
+
+/** Flink 1.20 demands one more method of a sink. */
+interface PortableSink<T> extends Sink<T> {}

@@ -1,0 +1,68 @@
+package dev.alluvium.sql.internal.sink;
+
+import java.util.Arrays;
+import java.util.Optional;
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.ProviderContext;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.sink.abilities.SupportsTargetColumnWriting;
+
+/** What a table sink can do only on some versions of Flink 2. */
+final class SinkAbilities {
+  private static final boolean SINCE_2_1 = has(ChangelogMode.class, "keyOnlyDeletes");
+  private static final boolean SINCE_2_3 = has(ProviderContext.class, "getName");
+
+  private SinkAbilities() {}
+
+  /** A copy that has every ability that this Flink knows. */
+  static DeltaTableSink copy(DeltaTableSink sink) {
+    return SINCE_2_1 ? Since2_1.copy(sink) : new DeltaTableSink(sink);
+  }
+
+  /** The statement's column list, unless the planner has applied it already. */
+  @SuppressWarnings("deprecation")
+  static Optional<int[][]> targetColumns(DynamicTableSink.Context context) {
+    return SINCE_2_1 ? Optional.empty() : context.getTargetColumns();
+  }
+
+  static ChangelogMode upsert(boolean keyOnlyDeletes) {
+    return SINCE_2_1 ? Since2_1.upsert(keyOnlyDeletes) : ChangelogMode.upsert();
+  }
+
+  /** The name that the planner would give the sink. */
+  static Optional<String> name(ProviderContext context) {
+    return SINCE_2_3 ? Optional.of(Since2_3.name(context)) : Optional.empty();
+  }
+
+  private static boolean has(Class<?> type, String name) {
+    return Arrays.stream(type.getMethods()).anyMatch(method -> method.getName().equals(name));
+  }
+
+  /** The planner needs the interface to keep it from merging inserts of different columns. */
+  private static final class Since2_1 extends DeltaTableSink
+      implements SupportsTargetColumnWriting {
+    private Since2_1(DeltaTableSink sink) {
+      super(sink);
+    }
+
+    static DeltaTableSink copy(DeltaTableSink sink) {
+      return new Since2_1(sink);
+    }
+
+    static ChangelogMode upsert(boolean keyOnlyDeletes) {
+      return ChangelogMode.upsert(keyOnlyDeletes);
+    }
+
+    @Override
+    public boolean applyTargetColumns(int[][] targetColumns) {
+      list(targetColumns);
+      return true;
+    }
+  }
+
+  private static final class Since2_3 {
+    static String name(ProviderContext context) {
+      return context.getName();
+    }
+  }
+}
