@@ -1,10 +1,33 @@
 package dev.alluvium.flink.internal;
 
+import dev.alluvium.kernel.AsOf;
 import dev.alluvium.kernel.DeltaTable;
+import dev.alluvium.kernel.Snapshot;
 import dev.alluvium.kernel.engine.Engine;
+import dev.alluvium.kernel.write.CommitResult;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A table and the engine that serves it, which is closed with this. */
 public record OpenTable(Engine engine, DeltaTable table) implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(OpenTable.class);
+
+  /** Does the upkeep that a commit calls for. The commit stands, so a failure is only logged. */
+  public void keepUp(CommitResult result) {
+    if (result instanceof CommitResult.Committed commit) {
+      try {
+        Snapshot snapshot = table.snapshot(AsOf.version(commit.version()));
+        commit.due().forEach(snapshot::perform);
+      } catch (RuntimeException e) {
+        LOG.warn(
+            "The upkeep of version {} of Delta table {} failed. The table is whole.",
+            commit.version(),
+            table.location(),
+            e);
+      }
+    }
+  }
+
   @Override
   public void close() {
     engine.close();

@@ -1,5 +1,6 @@
 package dev.alluvium.flink.source;
 
+import dev.alluvium.flink.internal.source.Choices;
 import dev.alluvium.flink.internal.source.DeltaSplit;
 import dev.alluvium.flink.internal.source.ReadPlan;
 import dev.alluvium.flink.internal.source.SourceLineage;
@@ -10,9 +11,11 @@ import dev.alluvium.flink.internal.source.enumerator.EnumeratorStateSerializer;
 import dev.alluvium.flink.internal.source.reader.DeltaReaders;
 import dev.alluvium.flink.internal.source.reader.PassThroughWatermarks;
 import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.scan.ScanRequest;
 import dev.alluvium.kernel.scan.ScanTotals;
 import dev.alluvium.kernel.types.StructType;
 import java.util.Optional;
+import java.util.OptionalLong;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.connector.source.Boundedness;
@@ -88,6 +91,23 @@ public final class DeltaSource
       StreamExecutionEnvironment env, WatermarkStrategy<RowData> strategy) {
     return env.fromSource(
         new DeltaSource(plan, env.clean(strategy)), new PassThroughWatermarks(strategy), name());
+  }
+
+  public Location location() {
+    return plan.location();
+  }
+
+  /** The columns and the condition that are read, as a transaction needs them to depend on it. */
+  public ScanRequest request() {
+    return plan.request();
+  }
+
+  /** The version that was latest at planning, if this source reads just that; else empty. */
+  public OptionalLong latestVersionRead() {
+    Choices choices = plan.choices();
+    return choices.snapshot() == null && choices.end() == null && !choices.readsCommits()
+        ? OptionalLong.of(plan.bounds().lastVersion())
+        : OptionalLong.empty();
   }
 
   /** The fields of the rows: the columns, then the metadata columns. */

@@ -11,9 +11,12 @@ import dev.alluvium.kernel.scan.Scan;
 import dev.alluvium.kernel.scan.ScanRequest;
 import dev.alluvium.kernel.types.StructType;
 import dev.alluvium.kernel.write.Operation;
+import dev.alluvium.kernel.write.RowEditor;
 import dev.alluvium.kernel.write.Transaction;
 import dev.alluvium.kernel.write.Upkeep;
+import dev.alluvium.kernel.write.WriterOptions;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.util.Optional;
 import java.util.OptionalLong;
 
@@ -56,6 +59,16 @@ public interface Snapshot {
 
   /** Begins a commit on top of this version. A table that cannot be written is refused here. */
   Transaction begin(Operation operation);
+
+  /**
+   * Opens an editor of this version's rows. A table or a column that cannot be edited is refused
+   * here.
+   *
+   * @param assigned the columns that get new values, each with exactly the table's type apart from
+   *     nullability. With none, rows are deleted.
+   * @param partitionZone as in {@link ScanRequest#withPartitionZone}
+   */
+  RowEditor edit(StructType assigned, ZoneId partitionZone, WriterOptions options);
 
   /**
    * Does upkeep for this version. It is safe to repeat and to run beside writers, and a failure

@@ -16,6 +16,7 @@ import dev.alluvium.kernel.maintenance.MaintenanceResult;
 import dev.alluvium.kernel.maintenance.MaintenanceTask;
 import dev.alluvium.kernel.scan.ScanFile;
 import dev.alluvium.kernel.scan.ScanSpec;
+import dev.alluvium.kernel.write.RowEdits;
 import dev.alluvium.kernel.write.WriteSpec;
 import dev.alluvium.kernel.write.WrittenFile;
 import java.util.List;
@@ -65,6 +66,7 @@ class ArchitectureTest {
                 DeltaTable.class,
                 MaintenanceTask.class,
                 MaintenanceResult.class,
+                RowEdits.class,
                 ScanSpec.class,
                 ScanFile.class,
                 WriteSpec.class,

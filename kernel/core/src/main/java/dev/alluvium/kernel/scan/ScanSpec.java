@@ -35,6 +35,11 @@ public interface ScanSpec {
    */
   Cursor<FileBatch> read(Engine engine, ScanFile file, long fromRow);
 
+  /**
+   * Where a file of the scan lies. Its text is the {@link MetadataColumn#FILE_PATH} of its rows.
+   */
+  Location locationOf(ScanFile file);
+
   /** A versioned form that every later release reads. */
   byte[] toBytes();
 }

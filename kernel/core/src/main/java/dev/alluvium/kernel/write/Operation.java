@@ -15,6 +15,8 @@ public enum Operation {
   UPSERT,
   /** Removes rows, and adds none. */
   DELETE,
+  /** Gives rows new values, with the work of a {@link RowEditor}. */
+  UPDATE,
   /** Changes the schema, properties or protocol. */
   ALTER
 }

@@ -60,6 +60,13 @@ public interface Transaction {
   void deleteRows(ScanFile file, long... rowIndexes);
 
   /**
+   * Adds the work of a {@link RowEditor} of this transaction's version, with the conflicts of
+   * {@link #remove}. The transaction must be a {@link Operation#DELETE} or an {@link
+   * Operation#UPDATE}, as the edits are, and can change nothing else.
+   */
+  void apply(RowEdits edits);
+
+  /**
    * Changes the table, in the same commit as any rows. A change that is refused leaves the
    * transaction as it was. The commit fails with {@code CONFLICT} if another writer first changes
    * the schema, properties or protocol.

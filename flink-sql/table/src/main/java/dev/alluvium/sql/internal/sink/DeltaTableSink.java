@@ -1,10 +1,12 @@
 package dev.alluvium.sql.internal.sink;
 
+import dev.alluvium.flink.internal.TableAccess;
 import dev.alluvium.flink.sink.DeltaSink;
 import dev.alluvium.flink.sink.DeltaSinkBuilder;
 import dev.alluvium.flink.sink.Shuffle;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.sql.internal.options.TableOptions;
+import dev.alluvium.sql.internal.source.SourceOptions;
 import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -16,22 +18,40 @@ import java.util.stream.Collectors;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
 import org.apache.flink.table.api.config.TableConfigOptions;
+import org.apache.flink.table.catalog.Column;
 import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.catalog.UniqueConstraint;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.ProviderContext;
+import org.apache.flink.table.connector.RowLevelModificationScanContext;
 import org.apache.flink.table.connector.sink.DataStreamSinkProvider;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.sink.SinkV2Provider;
+import org.apache.flink.table.connector.sink.abilities.SupportsDeletePushDown;
 import org.apache.flink.table.connector.sink.abilities.SupportsOverwrite;
 import org.apache.flink.table.connector.sink.abilities.SupportsPartitioning;
+import org.apache.flink.table.connector.sink.abilities.SupportsRowLevelDelete;
+import org.apache.flink.table.connector.sink.abilities.SupportsRowLevelUpdate;
+import org.apache.flink.table.connector.sink.abilities.SupportsTruncate;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
+import org.jspecify.annotations.Nullable;
 
-/** Serves {@code INSERT INTO} and {@code INSERT OVERWRITE} with a {@link DeltaSink}. */
-public class DeltaTableSink implements DynamicTableSink, SupportsPartitioning, SupportsOverwrite {
+/**
+ * Serves {@code INSERT INTO} and {@code INSERT OVERWRITE} with a {@link DeltaSink}, and {@code
+ * DELETE}, {@code UPDATE} and {@code TRUNCATE}.
+ */
+public class DeltaTableSink
+    implements DynamicTableSink,
+        SupportsPartitioning,
+        SupportsOverwrite,
+        SupportsTruncate,
+        SupportsDeletePushDown,
+        SupportsRowLevelDelete,
+        SupportsRowLevelUpdate {
   private final TableOptions options;
   private final ResolvedSchema schema;
   private final RowType rowType;
@@ -39,6 +59,8 @@ public class DeltaTableSink implements DynamicTableSink, SupportsPartitioning, S
 
   private Map<String, String> staticPartition = Map.of();
   private boolean overwrite;
+  private List<ResolvedExpression> deleteFilters = List.of();
+  private @Nullable RowLevelChange change;
 
   /** The columns that the statement lists; empty if it has no list. */
   private Set<String> listed = Set.of();
@@ -107,7 +129,40 @@ public class DeltaTableSink implements DynamicTableSink, SupportsPartitioning, S
   }
 
   @Override
+  public void executeTruncation() {
+    partitionDelete(List.of()).execute();
+  }
+
+  @Override
+  public boolean applyDeleteFilters(List<ResolvedExpression> filters) {
+    deleteFilters = List.copyOf(filters);
+    return partitionDelete(deleteFilters).isPossible();
+  }
+
+  @Override
+  public Optional<Long> executeDeletion() {
+    return partitionDelete(deleteFilters).execute();
+  }
+
+  @Override
+  public RowLevelDeleteInfo applyRowLevelDelete(@Nullable RowLevelModificationScanContext scan) {
+    return changeRows(List.of());
+  }
+
+  @Override
+  public RowLevelUpdateInfo applyRowLevelUpdate(
+      List<Column> updated, @Nullable RowLevelModificationScanContext scan) {
+    if (updated.isEmpty()) {
+      throw options.error("The UPDATE sets no whole column. To change a field, set its whole ROW.");
+    }
+    return changeRows(updated);
+  }
+
+  @Override
   public SinkRuntimeProvider getSinkRuntimeProvider(Context context) {
+    if (change != null) {
+      return change;
+    }
     SinkAbilities.targetColumns(context).ifPresent(this::list);
     DeltaSink sink;
     try {
@@ -123,12 +178,30 @@ public class DeltaTableSink implements DynamicTableSink, SupportsPartitioning, S
 
   @Override
   public DynamicTableSink copy() {
-    return SinkAbilities.copy(this);
+    DeltaTableSink copy = new DeltaTableSink(options, schema, sessionZone);
+    copy.staticPartition = staticPartition;
+    copy.overwrite = overwrite;
+    copy.deleteFilters = deleteFilters;
+    copy.change = change;
+    copy.listed = listed;
+    return copy;
   }
 
   @Override
   public String asSummaryString() {
     return "Delta table " + options.location();
+  }
+
+  private PartitionDelete partitionDelete(List<ResolvedExpression> filters) {
+    SourceOptions.requireLatest(options);
+    return new PartitionDelete(
+        new TableAccess(options.location(), options.storage()), rowType, filters);
+  }
+
+  private RowLevelChange changeRows(List<Column> assigned) {
+    SourceOptions.requireLatest(options);
+    change = new RowLevelChange(options, schema, assigned, key());
+    return change;
   }
 
   /** The columns to upsert by; none to append. */

@@ -5,6 +5,7 @@ import dev.alluvium.flink.sink.DeltaSinkBuilder;
 import dev.alluvium.flink.sink.OnRewind;
 import dev.alluvium.flink.sink.Shuffle;
 import dev.alluvium.kernel.engine.ParquetOptions.Compression;
+import dev.alluvium.kernel.write.WriterOptions;
 import dev.alluvium.sql.internal.options.Option;
 import dev.alluvium.sql.internal.options.Parsers;
 import dev.alluvium.sql.internal.options.TableOptions;
@@ -55,7 +56,7 @@ public final class SinkOptions {
       Option.of("file_rolling.strategy", Parsers.choice(Rolling.class));
   private static final Option<Compression> COMPRESSION =
       Option.of("sink.compression", Parsers.choice(Compression.class));
-  private static final Option<Long> BUFFER_SIZE = Option.of("sink.buffer-size", Parsers::bytes);
+  static final Option<Long> BUFFER_SIZE = Option.of("sink.buffer-size", Parsers::bytes);
   private static final Option<Shuffle> SHUFFLE =
       Option.of("sink.shuffle", Parsers.choice(Shuffle.class));
   private static final Option<Evolution> EVOLUTION =
@@ -100,19 +101,36 @@ public final class SinkOptions {
   static void configure(DeltaSinkBuilder sink, TableOptions options) {
     sink.partitionedBy(options.partitionColumns().toArray(String[]::new));
     options.properties().forEach(sink::tableProperty);
-    Optional<Rolling> only = options.get(ROLLING);
-    if (!only.equals(Optional.of(Rolling.COUNT))) {
-      options.get(TARGET_FILE_SIZE).map(MemorySize::new).ifPresent(sink::targetFileSize);
-    }
-    if (!only.equals(Optional.of(Rolling.SIZE))) {
-      options.get(MAX_FILE_ROWS).ifPresent(sink::maxFileRows);
-    }
+    fileBytes(options).map(MemorySize::new).ifPresent(sink::targetFileSize);
+    fileRows(options).ifPresent(sink::maxFileRows);
     options.get(COMPRESSION).ifPresent(sink::compression);
     options.get(BUFFER_SIZE).map(MemorySize::new).ifPresent(sink::bufferSize);
     options.get(SHUFFLE).ifPresent(sink::shuffle);
     options.get(EVOLUTION).map(Evolution.MERGE::equals).ifPresent(sink::mergeSchema);
     options.get(COMPACTION).ifPresent(sink::compaction);
     options.get(ON_REWIND).ifPresent(sink::onRewind);
+  }
+
+  /** How the files of a DELETE or an UPDATE are written. */
+  static WriterOptions files(TableOptions options) {
+    WriterOptions usual = WriterOptions.DEFAULT;
+    return new WriterOptions(
+        options.get(COMPRESSION).orElse(usual.compression()),
+        fileBytes(options).orElse(usual.targetFileBytes()),
+        fileRows(options).orElse(usual.maxFileRows()),
+        options.get(BUFFER_SIZE).orElse(usual.bufferBytes()));
+  }
+
+  private static Optional<Long> fileBytes(TableOptions options) {
+    return options
+        .get(TARGET_FILE_SIZE)
+        .filter(size -> !options.get(ROLLING).equals(Optional.of(Rolling.COUNT)));
+  }
+
+  private static Optional<Long> fileRows(TableOptions options) {
+    return options
+        .get(MAX_FILE_ROWS)
+        .filter(rows -> !options.get(ROLLING).equals(Optional.of(Rolling.SIZE)));
   }
 
   /** Delta's own connector turns a limit off with a negative number. */

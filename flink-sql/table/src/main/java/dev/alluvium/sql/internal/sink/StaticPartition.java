@@ -21,13 +21,13 @@ import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 /** Turns the {@code PARTITION (column = value, ...)} of a statement into a condition. */
-final class StaticPartition {
+public final class StaticPartition {
   private StaticPartition() {}
 
   /**
    * @param zone the session's, in which Flink reads the text of a {@code TIMESTAMP_LTZ}
    */
-  static Condition condition(Map<String, String> values, RowType rows, ZoneId zone) {
+  public static Condition condition(Map<String, String> values, RowType rows, ZoneId zone) {
     List<Condition> parts = new ArrayList<>();
     values.forEach(
         (column, text) -> {

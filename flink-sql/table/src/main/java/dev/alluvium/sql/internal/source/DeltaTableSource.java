@@ -24,6 +24,7 @@ import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.ProviderContext;
+import org.apache.flink.table.connector.RowLevelModificationScanContext;
 import org.apache.flink.table.connector.source.DataStreamScanProvider;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.LookupTableSource;
@@ -34,6 +35,7 @@ import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsLimitPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsReadingMetadata;
+import org.apache.flink.table.connector.source.abilities.SupportsRowLevelModificationScan;
 import org.apache.flink.table.connector.source.abilities.SupportsStatisticReport;
 import org.apache.flink.table.connector.source.abilities.SupportsWatermarkPushDown;
 import org.apache.flink.table.connector.source.lookup.LookupFunctionProvider;
@@ -60,6 +62,7 @@ public final class DeltaTableSource
         SupportsReadingMetadata,
         SupportsWatermarkPushDown,
         SupportsStatisticReport,
+        SupportsRowLevelModificationScan,
         SupportsAggregatePushDown {
   /** Every declared column, followed by every metadata column. */
   private final DeltaSource whole;
@@ -75,6 +78,7 @@ public final class DeltaTableSource
   private long limit = Long.MAX_VALUE;
   private @Nullable WatermarkStrategy<RowData> watermarks;
   private @Nullable LogCount count;
+  private boolean feedsChange;
 
   private DeltaTableSource(DeltaSource whole, RowType declared, SourceOptions options) {
     this.whole = whole;
@@ -209,12 +213,23 @@ public final class DeltaTableSource
   public boolean applyAggregates(
       List<int[]> groupingSets, List<AggregateExpression> aggregates, DataType produced) {
     if (conditions.isEmpty()
+        && !feedsChange
         && limit == Long.MAX_VALUE
         && LogCount.answers(groupingSets, aggregates)) {
       rowsInLog()
           .ifPresent(rows -> count = new LogCount(rows, (RowType) produced.getLogicalType()));
     }
     return count != null;
+  }
+
+  /**
+   * A DELETE or an UPDATE learns what it read from its sources, and a count from the log has none.
+   */
+  @Override
+  public @Nullable RowLevelModificationScanContext applyRowLevelModificationScan(
+      RowLevelModificationType type, @Nullable RowLevelModificationScanContext earlier) {
+    feedsChange = true;
+    return earlier;
   }
 
   @Override
@@ -226,6 +241,7 @@ public final class DeltaTableSource
     copy.limit = limit;
     copy.watermarks = watermarks;
     copy.count = count;
+    copy.feedsChange = feedsChange;
     return copy;
   }
 

@@ -17,6 +17,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.configuration.ReadableConfig;
@@ -145,6 +146,18 @@ public final class SourceOptions {
     options.get(TIMESTAMP).ifPresent(builder::timestamp);
     options.get(PARTITION_ZONE).ifPresent(builder::partitionZone);
     return builder;
+  }
+
+  /** Refuses to change rows through a declaration that shows other rows than the latest. */
+  public static void requireLatest(TableOptions options) {
+    List<String> given =
+        new SourceOptions(options, new Configuration())
+            .given(VERSION, TIMESTAMP, START_VERSION, START_TIMESTAMP, END_VERSION, END_TIMESTAMP);
+    if (!given.isEmpty()) {
+      throw options.error(
+          "Only the latest version can be changed, but the table is declared with '%s'. Declare it without."
+              .formatted(String.join("' and '", given)));
+    }
   }
 
   /** Whether deletes can be emitted. The changelog of one snapshot has none. */

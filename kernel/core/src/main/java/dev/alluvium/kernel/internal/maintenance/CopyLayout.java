@@ -1,14 +1,13 @@
 package dev.alluvium.kernel.internal.maintenance;
 
 import dev.alluvium.kernel.actions.Metadata;
-import dev.alluvium.kernel.errors.DeltaException;
-import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.internal.features.SchemaWalk;
 import dev.alluvium.kernel.internal.features.TableFeatures;
 import dev.alluvium.kernel.internal.schema.ColumnMapping;
 import dev.alluvium.kernel.internal.skipping.Partitioning;
 import dev.alluvium.kernel.internal.writer.StatisticsColumns;
 import dev.alluvium.kernel.internal.writer.TableWriteSpec;
+import dev.alluvium.kernel.internal.writer.TrackingColumns;
 import dev.alluvium.kernel.types.ColumnPath;
 import dev.alluvium.kernel.types.DeltaType;
 import dev.alluvium.kernel.types.Primitive;
@@ -33,9 +32,7 @@ final class CopyLayout {
       Pattern.compile(
           "delta\\.(columnMapping\\..*|randomizeFilePrefixes|randomPrefixLength)|parquet\\..*");
 
-  // Field ids from the range that Iceberg reserves; the first two are its own for these columns.
-  private static final long ROW_ID_FIELD = 2147483540L;
-  private static final long COMMIT_VERSION_FIELD = 2147483539L;
+  // A field id from the range that Iceberg reserves.
   private static final long RANGE_FIELD = 2147483448L;
 
   /** What to read from a file: the data columns, then any two for tracking. */
@@ -67,7 +64,7 @@ final class CopyLayout {
     List<StructField> read = new ArrayList<>(mapping.toPhysicalForReading(data).fields());
     List<StructField> written = new ArrayList<>(data.fields());
     if (tracksRows) {
-      for (StructField column : trackingColumns(metadata)) {
+      for (StructField column : TrackingColumns.of(metadata)) {
         read.add(StructField.of(column.name(), Primitive.LONG)); // By name, in any mapping mode.
         written.add(column);
       }
@@ -102,26 +99,6 @@ final class CopyLayout {
                 properties,
                 null),
             StatisticsColumns.of(data, mapping, metadata, always));
-  }
-
-  private static List<StructField> trackingColumns(Metadata metadata) {
-    return List.of(
-        extra(named(metadata, "materializedRowIdColumnName"), Primitive.LONG, ROW_ID_FIELD),
-        extra(
-            named(metadata, "materializedRowCommitVersionColumnName"),
-            Primitive.LONG,
-            COMMIT_VERSION_FIELD));
-  }
-
-  private static String named(Metadata metadata, String property) {
-    String name = metadata.properties().get("delta.rowTracking." + property);
-    if (name == null) {
-      throw new DeltaException(
-          ErrorCode.CORRUPT_TABLE,
-          "Row tracking is on, but 'delta.rowTracking.%s' is not set, so rows could not keep their ids. Repair the table's properties."
-              .formatted(property));
-    }
-    return name;
   }
 
   private static StructField extra(String name, DeltaType type, long id) {

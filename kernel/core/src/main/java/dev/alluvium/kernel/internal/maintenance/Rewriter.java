@@ -7,7 +7,6 @@ import dev.alluvium.kernel.data.ColumnData;
 import dev.alluvium.kernel.data.Columns;
 import dev.alluvium.kernel.data.Cursor;
 import dev.alluvium.kernel.data.HeapInts;
-import dev.alluvium.kernel.data.HeapLongs;
 import dev.alluvium.kernel.data.Selection;
 import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.FileBatch;
@@ -22,6 +21,7 @@ import dev.alluvium.kernel.internal.deletion.DeletionVectors;
 import dev.alluvium.kernel.internal.deletion.RowSet;
 import dev.alluvium.kernel.internal.read.DataFile;
 import dev.alluvium.kernel.internal.writer.StagedFile;
+import dev.alluvium.kernel.internal.writer.TrackingColumns;
 import dev.alluvium.kernel.types.StructField;
 import dev.alluvium.kernel.types.StructType;
 import dev.alluvium.kernel.write.DataWriter;
@@ -117,12 +117,9 @@ final class Rewriter {
   /** Makes stored rows into those of the layout. */
   private Batch complete(DataFile input, FileBatch read, @Nullable ZOrder order) {
     Batch rows = read.batch();
-    List<ColumnData> columns = new ArrayList<>(rows.columns());
-    if (layout.tracksRows) {
-      int ids = columns.size() - 2;
-      columns.set(ids, withDefaults(read, ids, input.baseRowId(), 1));
-      columns.set(ids + 1, withDefaults(read, ids + 1, input.defaultRowCommitVersion(), 0));
-    }
+    List<ColumnData> columns =
+        new ArrayList<>(
+            layout.tracksRows ? TrackingColumns.completed(input, read) : rows.columns());
     for (StructField column : layout.partitioning.columns().fields()) {
       Object value = layout.partitioning.valueOf(column, input.path(), task.partition());
       columns.add(Columns.constant(column.type(), value, rows.size()));
@@ -131,20 +128,6 @@ final class Rewriter {
       columns.add(new HeapInts(order.ranges(rows), null));
     }
     return new Batch(layout.spec.schema(), rows.size(), columns, rows.selection());
-  }
-
-  /** A row that stores no value has the file's, plus a step for each row before it. */
-  private static ColumnData withDefaults(
-      FileBatch read, int column, @Nullable Long base, int step) {
-    ColumnData.Longs stored = (ColumnData.Longs) read.batch().column(column);
-    if (base == null) {
-      return stored;
-    }
-    long[] values = new long[read.batch().size()];
-    for (int row = 0; row < values.length; row++) {
-      values[row] = stored.isNull(row) ? base + step * (read.firstRow() + row) : stored.get(row);
-    }
-    return new HeapLongs(values, null);
   }
 
   private static RewriteResult.Output output(WrittenFile file) {

@@ -57,6 +57,22 @@ public record DataFile(
         change);
   }
 
+  /** The same file, with other rows left out. */
+  public DataFile without(@Nullable DeletionVector rows) {
+    return new DataFile(
+        path,
+        fileSize,
+        modificationTime,
+        start,
+        end,
+        partitionValues,
+        rows,
+        only,
+        baseRowId,
+        defaultRowCommitVersion,
+        change);
+  }
+
   public boolean isWhole() {
     return start == 0 && end == fileSize;
   }

@@ -29,6 +29,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,10 +39,11 @@ final class FileReader {
   private final ReadPlan plan;
   private final DataFile file;
   private final Location location;
+  private final StructType schema;
   private final List<StructField> stored = new ArrayList<>();
   private final List<Function<FileBatch, ColumnData>> outputs = new ArrayList<>();
 
-  FileReader(ReadPlan plan, DataFile file) {
+  FileReader(ReadPlan plan, DataFile file, List<StructField> hidden) {
     this.plan = plan;
     this.file = file;
     this.location = plan.location().resolve(file.path());
@@ -54,6 +56,9 @@ final class FileReader {
               : fromFile(physical.field(i)));
     }
     plan.metadataColumns().forEach(column -> outputs.add(metadata(column)));
+    hidden.forEach(column -> outputs.add(fromFile(column)));
+    this.schema =
+        new StructType(Stream.concat(plan.schema().fields().stream(), hidden.stream()).toList());
   }
 
   Cursor<FileBatch> open(Engine engine, long fromRow) {
@@ -66,7 +71,6 @@ final class FileReader {
         return Cursor.of(List.of());
       }
     }
-    StructType schema = plan.schema();
     StructType physical = new StructType(stored);
     FileSlice slice =
         new FileSlice(

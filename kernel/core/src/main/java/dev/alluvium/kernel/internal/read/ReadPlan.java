@@ -17,6 +17,7 @@ import dev.alluvium.kernel.scan.MetadataColumn;
 import dev.alluvium.kernel.scan.ScanFile;
 import dev.alluvium.kernel.scan.ScanRequest;
 import dev.alluvium.kernel.scan.ScanSpec;
+import dev.alluvium.kernel.types.StructField;
 import dev.alluvium.kernel.types.StructType;
 import java.util.HashSet;
 import java.util.List;
@@ -114,10 +115,20 @@ public record ReadPlan(
 
   @Override
   public Cursor<FileBatch> read(Engine engine, ScanFile file, long fromRow) {
-    DataFile data = (DataFile) file;
+    return read(engine, (DataFile) file, fromRow, List.of());
+  }
+
+  /** Also reads columns that only the data file has, which come last. */
+  public Cursor<FileBatch> read(
+      Engine engine, DataFile data, long fromRow, List<StructField> hidden) {
     DataFile.Change change = data.change();
     TableContext context = new TableContext(location, change == null ? version : change.version());
-    return context.stream(() -> new FileReader(this, data).open(engine, fromRow));
+    return context.stream(() -> new FileReader(this, data, hidden).open(engine, fromRow));
+  }
+
+  @Override
+  public Location locationOf(ScanFile file) {
+    return location.resolve(((DataFile) file).path());
   }
 
   @Override

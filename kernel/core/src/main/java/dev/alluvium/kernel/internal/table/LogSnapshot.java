@@ -14,6 +14,7 @@ import dev.alluvium.kernel.internal.maintenance.Vacuum;
 import dev.alluvium.kernel.internal.read.SnapshotScan;
 import dev.alluvium.kernel.internal.read.TableContext;
 import dev.alluvium.kernel.internal.transaction.LogTransaction;
+import dev.alluvium.kernel.internal.transaction.SnapshotEditor;
 import dev.alluvium.kernel.internal.upkeep.LogUpkeep;
 import dev.alluvium.kernel.maintenance.Maintenance;
 import dev.alluvium.kernel.maintenance.MaintenanceReport;
@@ -21,10 +22,14 @@ import dev.alluvium.kernel.maintenance.OptimizeRequest;
 import dev.alluvium.kernel.maintenance.VacuumRequest;
 import dev.alluvium.kernel.scan.Scan;
 import dev.alluvium.kernel.scan.ScanRequest;
+import dev.alluvium.kernel.types.StructType;
 import dev.alluvium.kernel.write.Operation;
+import dev.alluvium.kernel.write.RowEditor;
 import dev.alluvium.kernel.write.Transaction;
 import dev.alluvium.kernel.write.Upkeep;
+import dev.alluvium.kernel.write.WriterOptions;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.util.Optional;
 import java.util.OptionalLong;
 
@@ -93,6 +98,11 @@ final class LogSnapshot implements Snapshot {
   @Override
   public Transaction begin(Operation operation) {
     return LogTransaction.begin(state, operation);
+  }
+
+  @Override
+  public RowEditor edit(StructType assigned, ZoneId partitionZone, WriterOptions options) {
+    return context.get(() -> new SnapshotEditor(state, assigned, partitionZone, options));
   }
 
   @Override

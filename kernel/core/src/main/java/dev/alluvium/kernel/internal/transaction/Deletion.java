@@ -9,6 +9,7 @@ import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.internal.actions.AddFile;
+import dev.alluvium.kernel.internal.actions.DeletionVector;
 import dev.alluvium.kernel.internal.deletion.DeletionVectorWriter;
 import dev.alluvium.kernel.internal.deletion.DeletionVectors;
 import dev.alluvium.kernel.internal.deletion.RowSet;
@@ -97,6 +98,10 @@ record Deletion(AddFile file, @Nullable RowSet rows, long physicalRows) {
   AddFile thinned(TableFiles table, DeletionVectorWriter vectors) {
     RowSet all = DeletionVectors.read(table.engine(), table.root(), file.deletionVector());
     all.addAll(requireNonNull(rows));
+    return thinned(file, physicalRows, vectors.write(all));
+  }
+
+  static AddFile thinned(AddFile file, long physicalRows, DeletionVector vector) {
     return new AddFile(
         file.path(),
         file.partitionValues(),
@@ -105,7 +110,7 @@ record Deletion(AddFile file, @Nullable RowSet rows, long physicalRows) {
         true,
         WideStatistics.widened(file.stats(), physicalRows, physicalRows - deletedIn(file)),
         file.tags(),
-        vectors.write(all),
+        vector,
         file.baseRowId(),
         file.defaultRowCommitVersion(),
         file.clusteringProvider());

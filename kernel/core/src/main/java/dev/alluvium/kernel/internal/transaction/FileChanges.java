@@ -31,6 +31,9 @@ record FileChanges(
 
   /** Checks rows, and writes the deletion vectors and data files that the intent calls for. */
   static FileChanges prepare(Intent intent) {
+    if (!intent.edits.isEmpty()) {
+      return intent.edits.changes();
+    }
     List<StagedFile> added = List.copyOf(intent.addedByPath.values());
     TableFiles table = intent.files();
     if (intent.addsRowRule && intent.base != null && !Condition.TRUE.equals(intent.overwritten)) {

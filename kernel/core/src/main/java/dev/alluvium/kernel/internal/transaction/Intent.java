@@ -54,6 +54,7 @@ final class Intent {
   boolean addsRowRule;
 
   final Upsert upsert;
+  final Edits edits;
 
   @Nullable Condition overwritten;
   boolean overwritesPartitions;
@@ -75,6 +76,7 @@ final class Intent {
     this.base = base;
     this.design = design;
     this.upsert = new Upsert(this);
+    this.edits = new Edits(this);
   }
 
   boolean changesProtocol() {

@@ -20,6 +20,7 @@ import dev.alluvium.kernel.scan.ScanFile;
 import dev.alluvium.kernel.scan.ScanRequest;
 import dev.alluvium.kernel.write.CommitResult;
 import dev.alluvium.kernel.write.Operation;
+import dev.alluvium.kernel.write.RowEdits;
 import dev.alluvium.kernel.write.TableChange;
 import dev.alluvium.kernel.write.TableDefinition;
 import dev.alluvium.kernel.write.Transaction;
@@ -158,6 +159,18 @@ public final class LogTransaction implements Transaction {
   }
 
   @Override
+  public void apply(RowEdits edits) {
+    note(
+        () -> {
+          requireRemoval(intent.overwritten != null || intent.overwritesPartitions);
+          if (!(edits instanceof StagedEdits staged)) {
+            throw invalid("The edits are not from a RowEditor. Use one.");
+          }
+          intent.edits.take(staged);
+        });
+  }
+
+  @Override
   public void alter(TableChange change) {
     note(
         () -> {
@@ -226,7 +239,7 @@ public final class LogTransaction implements Transaction {
   static Access accessOf(Operation operation) {
     return switch (operation) {
       case APPEND, STREAMING_APPEND -> Access.APPEND;
-      case OVERWRITE, UPSERT, DELETE -> Access.REMOVE;
+      case OVERWRITE, UPSERT, DELETE, UPDATE -> Access.REMOVE;
       case ALTER -> Access.ALTER;
     };
   }

@@ -56,6 +56,9 @@ final class Provenance {
     metrics.put("numOutputRows", "" + added.stream().mapToLong(StagedFile::rowCount).sum());
     metrics.put("numOutputBytes", "" + added.stream().mapToLong(StagedFile::sizeInBytes).sum());
     info.put("operationMetrics", added.isEmpty() ? Map.of() : metrics);
+    if (!intent.edits.isEmpty()) {
+      info.put("operationMetrics", intent.edits.metrics());
+    }
     info.put("engineInfo", "Alluvium");
     info.put("txnId", intent.txnId);
     info.putAll(intent.annotations);
@@ -77,6 +80,7 @@ final class Provenance {
       case STREAMING_APPEND -> "STREAMING UPDATE";
       case UPSERT -> "MERGE";
       case DELETE -> "DELETE";
+      case UPDATE -> "UPDATE";
       case ALTER -> {
         Set<String> kinds =
             intent.changes.stream().map(Provenance::operation).collect(Collectors.toSet());

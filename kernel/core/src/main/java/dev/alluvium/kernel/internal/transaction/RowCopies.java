@@ -6,7 +6,6 @@ import dev.alluvium.kernel.data.ColumnData;
 import dev.alluvium.kernel.data.Columns;
 import dev.alluvium.kernel.data.Cursor;
 import dev.alluvium.kernel.engine.FileBatch;
-import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.internal.actions.AddFile;
 import dev.alluvium.kernel.internal.actions.ChangeFile;
 import dev.alluvium.kernel.internal.features.SchemaWalk;
@@ -93,16 +92,30 @@ final class RowCopies {
 
   /** Writes the rows that the source gives, each batch with its type of change. */
   List<ChangeFile> changeFiles(Consumer<BiConsumer<Batch, String>> source) {
-    Metadata feed = plain.withSchema(plain.schema().plus(CHANGE_TYPE));
-    Location directory = table.root().child(CHANGE_DIRECTORY);
-    try (DataWriter writer = open(new TableWriteSpec(directory, table.design().protocol(), feed))) {
+    try (DataWriter writer = open(changeSpec())) {
       source.accept((rows, changeType) -> writer.write(labelled(rows, changeType)));
-      return finish(writer).stream()
-          .map(StagedFile::add)
-          .map(
-              f -> new ChangeFile(CHANGE_DIRECTORY + "/" + f.path(), f.partitionValues(), f.size()))
-          .toList();
+      return changeActions(finish(writer));
     }
+  }
+
+  /** The table without its rules. */
+  Metadata plain() {
+    return plain;
+  }
+
+  /** How {@link #labelled} rows become change files. */
+  TableWriteSpec changeSpec() {
+    return new TableWriteSpec(
+        table.root().child(CHANGE_DIRECTORY),
+        table.design().protocol(),
+        plain.withSchema(plain.schema().plus(CHANGE_TYPE)));
+  }
+
+  static List<ChangeFile> changeActions(List<StagedFile> changeFiles) {
+    return changeFiles.stream()
+        .map(StagedFile::add)
+        .map(f -> new ChangeFile(CHANGE_DIRECTORY + "/" + f.path(), f.partitionValues(), f.size()))
+        .toList();
   }
 
   private Cursor<Batch> rows(Deletion deletion, boolean deleted) {
@@ -122,11 +135,11 @@ final class RowCopies {
     return spec.open(table.engine(), spec.schema(), WriterOptions.DEFAULT);
   }
 
-  private static List<StagedFile> finish(DataWriter writer) {
+  static List<StagedFile> finish(DataWriter writer) {
     return writer.flush().stream().map(StagedFile.class::cast).toList();
   }
 
-  private static Batch labelled(Batch rows, String changeType) {
+  static Batch labelled(Batch rows, String changeType) {
     List<ColumnData> columns = new ArrayList<>(rows.columns());
     columns.add(Columns.constant(Primitive.STRING, changeType, rows.size()));
     return new Batch(rows.schema().plus(CHANGE_TYPE), rows.size(), columns, rows.selection());

@@ -136,7 +136,7 @@ record TableFiles(
     return plan(ScanRequest.all().where(rows)).fileFilter(engine);
   }
 
-  private ReadPlan plan(ScanRequest request) {
+  ReadPlan plan(ScanRequest request) {
     return ReadPlan.of(
         root,
         design.protocol(),

@@ -1,0 +1,67 @@
+package dev.alluvium.flink.internal.dml;
+
+import dev.alluvium.flink.internal.OpenTable;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.write.RowEdits;
+import dev.alluvium.kernel.write.Transaction;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.BoundedOneInput;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Commits all edits as one version, or nothing if there are none. An attempt that follows a commit
+ * finds the statement's id in the log, and ends well without another.
+ */
+final class CommitEdits extends AbstractStreamOperator<byte[]>
+    implements OneInputStreamOperator<byte[], byte[]>, BoundedOneInput {
+  private static final long serialVersionUID = 1L;
+
+  private final EditPlan plan;
+  private transient @Nullable OpenTable open;
+  private transient @Nullable Transaction transaction;
+
+  CommitEdits(EditPlan plan) {
+    this.plan = plan;
+  }
+
+  @Override
+  public void processElement(StreamRecord<byte[]> edits) {
+    try {
+      (transaction != null ? transaction : begin()).apply(RowEdits.fromBytes(edits.getValue()));
+    } catch (DeltaException e) {
+      throw plan.failure(e);
+    }
+  }
+
+  @Override
+  public void endInput() {
+    if (open != null && transaction != null) {
+      try {
+        open.keepUp(transaction.commit());
+      } catch (DeltaException e) {
+        throw plan.failure(e);
+      }
+    }
+  }
+
+  @Override
+  public void close() throws Exception {
+    OpenTable table = open;
+    try (table) {
+      super.close();
+    }
+  }
+
+  private Transaction begin() {
+    open = plan.access().open();
+    Transaction begun = plan.snapshot(open).begin(plan.operation());
+    for (TableReads.Read scan : plan.reads().scans()) {
+      begun.read(scan.request());
+    }
+    begun.once(plan.id(), 1);
+    transaction = begun;
+    return begun;
+  }
+}

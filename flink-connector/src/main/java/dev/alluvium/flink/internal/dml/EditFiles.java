@@ -1,0 +1,123 @@
+package dev.alluvium.flink.internal.dml;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.alluvium.flink.internal.OpenTable;
+import dev.alluvium.flink.internal.data.RowCopier;
+import dev.alluvium.flink.internal.sink.JobShape;
+import dev.alluvium.kernel.Snapshot;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.scan.ScanFile;
+import dev.alluvium.kernel.write.RowEditor;
+import dev.alluvium.kernel.write.WriterOptions;
+import java.util.Arrays;
+import org.apache.flink.api.java.tuple.Tuple3;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.BoundedOneInput;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
+
+/** Gives the sorted output of {@link FindFiles} to the kernel's editor, and emits its edits. */
+final class EditFiles extends AbstractStreamOperator<byte[]>
+    implements OneInputStreamOperator<Tuple3<RowData, Long, byte[]>, byte[]>, BoundedOneInput {
+  private static final long serialVersionUID = 1L;
+  private static final int MAX_BATCH_ROWS = 4096;
+  private static final long MAX_BATCH_BYTES = 2L << 20;
+  private static final int FILES_PER_FLUSH = 1000;
+
+  private final EditPlan plan;
+  private final WriterOptions options;
+  private final @Nullable JobShape bufferFrom;
+  private final long[] rowIndexes = new long[MAX_BATCH_ROWS];
+  private transient @Nullable OpenTable open;
+  private transient @Nullable Work work;
+  private transient @Nullable ScanFile file;
+  private long files;
+
+  private record Work(RowCopier values, RowEditor editor) {}
+
+  /** With a job's shape, that decides the buffer size. */
+  EditFiles(EditPlan plan, WriterOptions options, @Nullable JobShape bufferFrom) {
+    this.plan = plan;
+    this.options = options;
+    this.bufferFrom = bufferFrom;
+  }
+
+  @Override
+  public void processElement(StreamRecord<Tuple3<RowData, Long, byte[]>> element) {
+    try {
+      Work current = work != null ? work : start();
+      if (element.getValue().f2.length > 0) {
+        handOver(current);
+        if (++files % FILES_PER_FLUSH == 0) {
+          flush(current);
+        }
+        file = ScanFile.fromBytes(element.getValue().f2);
+        return;
+      }
+      RowData row = element.getValue().f0;
+      RowCopier values = current.values();
+      rowIndexes[values.rows()] = row.getLong(row.getArity() - 1);
+      values.copy(row);
+      if (values.rows() == MAX_BATCH_ROWS || values.bytes() >= MAX_BATCH_BYTES) {
+        handOver(current);
+      }
+    } catch (DeltaException e) {
+      throw plan.failure(e);
+    }
+  }
+
+  @Override
+  public void endInput() {
+    if (work != null) {
+      try {
+        handOver(work);
+        flush(work);
+      } catch (DeltaException e) {
+        throw plan.failure(e);
+      }
+    }
+  }
+
+  @Override
+  public void close() throws Exception {
+    OpenTable table = open;
+    try (table) {
+      if (work != null) {
+        work.editor().close();
+      }
+    } finally {
+      super.close();
+    }
+  }
+
+  private Work start() {
+    open = plan.access().open();
+    Snapshot snapshot = plan.snapshot(open);
+    RowCopier values = new RowCopier(plan.rows(), plan.assigned(), snapshot.schema());
+    int tasks = getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks();
+    WriterOptions sized =
+        new WriterOptions(
+            options.compression(),
+            options.targetFileBytes(),
+            options.maxFileRows(),
+            bufferFrom == null ? options.bufferBytes() : bufferFrom.defaultBufferBytes(tasks));
+    work = new Work(values, snapshot.edit(values.schema(), plan.reads().partitionZone(), sized));
+    return work;
+  }
+
+  private void handOver(Work current) {
+    int rows = current.values().rows();
+    if (rows > 0) {
+      current
+          .editor()
+          .edit(requireNonNull(file), Arrays.copyOf(rowIndexes, rows), current.values().take());
+    }
+  }
+
+  private void flush(Work current) {
+    output.collect(new StreamRecord<>(current.editor().flush().toBytes()));
+  }
+}

@@ -1,0 +1,50 @@
+package dev.alluvium.flink.internal.dml;
+
+import dev.alluvium.flink.internal.OpenTable;
+import dev.alluvium.flink.internal.TableAccess;
+import dev.alluvium.kernel.AsOf;
+import dev.alluvium.kernel.Snapshot;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.write.Operation;
+import java.io.Serializable;
+import java.util.List;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
+import org.apache.flink.table.types.logical.RowType;
+
+/**
+ * What every task of one statement must agree on.
+ *
+ * @param rows the assigned columns, then the row's index in its file
+ * @param id names the statement in the log, so that it commits once
+ */
+record EditPlan(TableAccess access, String tableId, TableReads reads, RowType rows, String id)
+    implements Serializable {
+
+  List<String> assigned() {
+    return rows.getFieldNames().subList(0, rows.getFieldCount() - 1);
+  }
+
+  Operation operation() {
+    return assigned().isEmpty() ? Operation.DELETE : Operation.UPDATE;
+  }
+
+  /** The version that the statement read. */
+  Snapshot snapshot(OpenTable open) {
+    Snapshot snapshot = open.table().snapshot(AsOf.version(reads.version()));
+    if (!snapshot.metadata().id().equals(tableId)) {
+      throw new DeltaException(
+          ErrorCode.TABLE_REPLACED,
+          "The table was dropped and re-created after the statement was planned. Run it again.");
+    }
+    return snapshot;
+  }
+
+  /** A restart would read the same version, so only trouble with storage is worth one. */
+  RuntimeException failure(DeltaException cause) {
+    DeltaException named = cause.inTable(access.location());
+    return cause.code() == ErrorCode.STORAGE || cause.code() == ErrorCode.COMMIT_UNKNOWN
+        ? named
+        : new SuppressRestartsException(named);
+  }
+}

@@ -1,0 +1,94 @@
+package dev.alluvium.flink.internal.dml;
+
+import dev.alluvium.flink.internal.OpenTable;
+import dev.alluvium.flink.internal.TableAccess;
+import dev.alluvium.flink.internal.data.RowCopier;
+import dev.alluvium.flink.internal.sink.JobShape;
+import dev.alluvium.kernel.Snapshot;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.write.WriterOptions;
+import java.util.List;
+import java.util.UUID;
+import org.apache.flink.api.common.operators.Order;
+import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.java.tuple.Tuple3;
+import org.apache.flink.api.java.typeutils.TupleTypeInfo;
+import org.apache.flink.configuration.TaskManagerOptions;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.DataStreamSink;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.util.MathUtils;
+
+/**
+ * Deletes or updates the rows that a query names. Each file goes to one task, which sorts its rows
+ * by position in Flink's managed memory and edits the file in one pass. One task commits.
+ *
+ * @param rows those of the query: any assigned columns, the file path, and the row index
+ * @param defaultBuffer whether each task replaces the buffer size of {@code files} by its own
+ */
+public record EditTopology(
+    TableAccess access, RowType rows, WriterOptions files, boolean defaultBuffer) {
+  private static final TypeInformation<byte[]> BYTES =
+      PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO;
+
+  /** Refuses what cannot be edited, and adds the steps to the query's job. */
+  public DataStreamSink<?> consume(DataStream<RowData> query, int parallelism) {
+    EditPlan plan = plan(query);
+    int path = rows.getFieldCount() - 2;
+    StreamExecutionEnvironment env = query.getExecutionEnvironment();
+    int slots = env.getConfiguration().getOptional(TaskManagerOptions.NUM_TASK_SLOTS).orElse(0);
+    TypeInformation<Tuple3<RowData, Long, byte[]>> numbered =
+        new TupleTypeInfo<>(InternalTypeInfo.of(plan.rows()), Types.LONG, BYTES);
+    return query
+        .partitionCustom(
+            (Integer hash, int tasks) -> MathUtils.murmurHash(hash) % tasks,
+            (RowData row) -> row.getString(path).hashCode())
+        .transform("Delta find files", numbered, new FindFiles(plan))
+        .setParallelism(parallelism)
+        .forward()
+        .fullWindowPartition()
+        .sortPartition(1, Order.ASCENDING)
+        .name("Delta sort by position")
+        .forward()
+        .transform(
+            "Delta edit files",
+            BYTES,
+            new EditFiles(plan, files, defaultBuffer ? new JobShape(true, false, slots) : null))
+        .setParallelism(parallelism)
+        .global()
+        .transform("Delta commit", BYTES, new CommitEdits(plan))
+        .forceNonParallel()
+        .sinkTo(new DiscardingSink<>())
+        .name("Delta table " + access.location())
+        .setParallelism(1);
+  }
+
+  private EditPlan plan(DataStream<RowData> query) {
+    List<RowType.RowField> fields =
+        FindFiles.withoutPath(rows.getFieldCount())
+            .mapToObj(rows.getFields()::get)
+            .map(field -> new RowType.RowField(field.getName(), field.getType().copy(true)))
+            .toList();
+    try (OpenTable open = access.open()) {
+      Snapshot latest = open.table().snapshot();
+      EditPlan plan =
+          new EditPlan(
+              access,
+              latest.metadata().id(),
+              TableReads.of(query.getTransformation(), latest),
+              new RowType(fields),
+              "flink-" + UUID.randomUUID());
+      RowCopier values = new RowCopier(plan.rows(), plan.assigned(), latest.schema());
+      latest.edit(values.schema(), plan.reads().partitionZone(), files).close();
+      return plan;
+    } catch (DeltaException e) {
+      throw e.inTable(access.location());
+    }
+  }
+}

@@ -1,0 +1,72 @@
+package dev.alluvium.flink.internal.dml;
+
+import dev.alluvium.flink.source.DeltaSource;
+import dev.alluvium.kernel.Snapshot;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.expressions.Condition;
+import dev.alluvium.kernel.scan.MetadataColumn;
+import dev.alluvium.kernel.scan.ScanRequest;
+import java.io.Serializable;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.streaming.api.transformations.SourceTransformation;
+
+/**
+ * What a statement reads of the table that it changes. It is taken from the sources of the finished
+ * plan, since the planner copies and merges scans, and gives a sink no word of that.
+ *
+ * @param version the oldest that a scan reads. The commit is checked from there on, so it fails if
+ *     a scan of a later version could have seen other rows.
+ * @param partitionZone that of the scan whose rows are changed
+ */
+record TableReads(long version, List<Read> scans, ZoneId partitionZone) implements Serializable {
+
+  record Read(Condition rows, ZoneId partitionZone) implements Serializable {
+    ScanRequest request() {
+      return ScanRequest.all().where(rows).withPartitionZone(partitionZone);
+    }
+  }
+
+  static TableReads of(Transformation<?> query, Snapshot latest) {
+    long version = latest.version();
+    List<Read> scans = new ArrayList<>();
+    ZoneId zone = ZoneOffset.UTC;
+    boolean targetSeen = false;
+    boolean foreignPositions = false;
+    for (Transformation<?> step : query.getTransitivePredecessors()) {
+      if (!(step instanceof SourceTransformation<?, ?, ?> input)
+          || !(input.getSource() instanceof DeltaSource source)) {
+        continue;
+      }
+      ScanRequest request = source.request();
+      boolean positions = request.metadataColumns().contains(MetadataColumn.ROW_INDEX);
+      OptionalLong read = source.latestVersionRead();
+      if (!source.location().equals(latest.location())) {
+        foreignPositions |= positions;
+      } else if (read.isPresent()) {
+        version = Math.min(version, read.getAsLong());
+        scans.add(new Read(request.condition(), request.partitionZone()));
+        targetSeen |= positions;
+        zone = positions ? request.partitionZone() : zone;
+      } else if (positions) {
+        throw notLatest();
+      }
+    }
+    if (foreignPositions && !targetSeen) {
+      throw notLatest();
+    }
+    return new TableReads(version, scans, zone);
+  }
+
+  private static DeltaException notLatest() {
+    return new DeltaException(
+        ErrorCode.INVALID_ARGUMENT,
+        "DELETE and UPDATE change the latest version of the table itself. Leave out the hint that"
+            + " reads another path, an earlier version or changes.");
+  }
+}

@@ -1,0 +1,66 @@
+package dev.alluvium.sql.internal.sink;
+
+import dev.alluvium.flink.internal.OpenTable;
+import dev.alluvium.flink.internal.TableAccess;
+import dev.alluvium.kernel.Snapshot;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.expressions.Condition;
+import dev.alluvium.kernel.scan.ScanRequest;
+import dev.alluvium.kernel.scan.ScanTotals;
+import dev.alluvium.kernel.write.Operation;
+import dev.alluvium.kernel.write.Transaction;
+import dev.alluvium.sql.internal.source.PartitionFilter;
+import java.util.List;
+import java.util.Optional;
+import org.apache.flink.table.expressions.ResolvedExpression;
+import org.apache.flink.table.types.logical.RowType;
+
+/** Deletes whole partitions, or with no filter every row, from the log alone and without a job. */
+record PartitionDelete(TableAccess access, RowType declared, List<ResolvedExpression> filters) {
+  private static final int MAX_ATTEMPTS = 10;
+
+  boolean isPossible() {
+    try (OpenTable open = access.open()) {
+      return PartitionFilter.of(filters, declared, open.table().snapshot().metadata()).isPresent();
+    }
+  }
+
+  /**
+   * Gives the number of rows, if the log has it. Trying again is cheap, so conflicts are retried.
+   */
+  Optional<Long> execute() {
+    try (OpenTable open = access.open()) {
+      Snapshot snapshot = open.table().snapshot();
+      for (int attempt = 1; ; attempt++) {
+        try {
+          return delete(open, snapshot);
+        } catch (DeltaException e) {
+          if (e.code() != ErrorCode.CONFLICT || attempt == MAX_ATTEMPTS) {
+            throw e;
+          }
+        }
+        snapshot = snapshot.refresh();
+      }
+    } catch (DeltaException e) {
+      throw e.inTable(access.location());
+    }
+  }
+
+  private Optional<Long> delete(OpenTable open, Snapshot snapshot) {
+    Condition rows =
+        PartitionFilter.of(filters, declared, snapshot.metadata())
+            .orElseThrow(
+                () ->
+                    new DeltaException(
+                        ErrorCode.SCHEMA_CHANGED,
+                        "The partition columns changed after the statement was planned. Run it again."));
+    Transaction transaction = snapshot.begin(Operation.DELETE);
+    ScanTotals totals = snapshot.scan(ScanRequest.all().where(rows)).totals();
+    if (totals.files() > 0) {
+      transaction.overwrite(rows);
+      open.keepUp(transaction.commit());
+    }
+    return totals.rows().stream().boxed().findFirst();
+  }
+}

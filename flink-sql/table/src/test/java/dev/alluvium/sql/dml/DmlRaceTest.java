@@ -1,0 +1,201 @@
+package dev.alluvium.sql.dml;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.maintenance.MaintenanceReport;
+import dev.alluvium.kernel.maintenance.OptimizeRequest;
+import dev.alluvium.testkit.FaultyStorage;
+import dev.alluvium.testkit.FaultyStorage.Fault;
+import dev.alluvium.testkit.StorageCall;
+import dev.alluvium.testkit.StorageCall.Kind;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
+import org.apache.flink.table.api.EnvironmentSettings;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.TableResult;
+import org.apache.flink.test.junit5.MiniClusterExtension;
+import org.apache.flink.util.ExceptionUtils;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** DELETE and UPDATE among other writers, and through failures. */
+@Timeout(300)
+class DmlRaceTest {
+  @RegisterExtension static final MiniClusterExtension CLUSTER = BatchSession.cluster();
+
+  private static final String BUMP = "UPDATE t SET n = n + 1 WHERE id < 3";
+  private static final Predicate<StorageCall> COMMIT =
+      call -> call.kind() == Kind.PUT_IF_ABSENT && call.location().name().endsWith(".json");
+  private static final Predicate<StorageCall> SCAN =
+      call -> call.kind() == Kind.OPEN && call.location().name().endsWith(".parquet");
+
+  private final String bucket = UUID.randomUUID().toString();
+  private final FaultyStorage store = TroubledStore.bucket(bucket);
+  private final BatchSession sql = new BatchSession("troubled://" + bucket + "/t");
+
+  @Test
+  void aFailoverAfterTheCommitDoesNotUpdateTwice() {
+    fill("true");
+    sql.flink.getConfig().set("restart-strategy.type", "fixed-delay");
+    sql.flink.getConfig().set("restart-strategy.fixed-delay.delay", "1 ms");
+    AtomicInteger offers = new AtomicInteger();
+    AtomicBoolean crashed = new AtomicBoolean();
+    store.follow(
+        call -> {
+          if (COMMIT.test(call)) {
+            offers.incrementAndGet();
+            return Fault.AFTER;
+          }
+          if (offers.get() > 0 && !crashed.getAndSet(true)) {
+            throw new IllegalStateException("The task dies before it learns of its commit.");
+          }
+          return Fault.NONE;
+        });
+
+    sql.run(BUMP);
+
+    assertThat(crashed).isTrue();
+    assertThat(offers).hasValue(1);
+    assertThat(sql.rows()).containsExactlyInAnyOrder("[1, 1]", "[2, 1]", "[3, 0]", "[4, 0]");
+  }
+
+  @Test
+  void conflictsAreCheckedFromTheVersionThatWasRead() {
+    fill("true");
+
+    meanwhile(SCAN, () -> rival().run("INSERT INTO t VALUES (0, 0)"));
+    assertConflict(BUMP);
+    meanwhile(SCAN, () -> rival().run("INSERT INTO t VALUES (9, 0)"));
+    assertConflict("UPDATE t SET n = (SELECT MAX(id) FROM t) WHERE id = 1");
+    meanwhile(SCAN, () -> rival().run("INSERT INTO t VALUES (10, 0)"));
+    assertConflict("UPDATE t SET n = CAST((SELECT COUNT(*) FROM t) AS INT) WHERE id = 1");
+    meanwhile(SCAN, () -> rival().run("INSERT INTO t VALUES (11, 0)"));
+    sql.run(BUMP);
+
+    assertThat(sql.rows())
+        .containsExactlyInAnyOrder(
+            "[0, 1]", "[1, 1]", "[2, 1]", "[3, 0]", "[4, 0]", "[9, 0]", "[10, 0]", "[11, 0]");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"true", "false"})
+  void anOptimizeThatIsFirstMakesACleanConflict(String vectors) {
+    fill(vectors);
+
+    meanwhile(COMMIT, this::optimize);
+    assertConflict("DELETE FROM t WHERE id = 1");
+
+    assertThat(sql.rows()).containsExactlyInAnyOrder("[1, 0]", "[2, 0]", "[3, 0]", "[4, 0]");
+  }
+
+  @Test
+  void anOptimizeThatIsSecondKeepsTheUpdate() {
+    fill("true");
+
+    meanwhile(COMMIT, () -> sql.run(BUMP));
+    assertThat(optimize().commit()).isPresent();
+
+    assertThat(sql.rows()).containsExactlyInAnyOrder("[1, 1]", "[2, 1]", "[3, 0]", "[4, 0]");
+  }
+
+  /** The stream's rows match no statement, so the outcome depends only on which of them won. */
+  @Test
+  void statementsAmongAStreamAndOptimizesApplyWhollyOrNotAtAll() throws Exception {
+    fill("true");
+    TableEnvironment streaming = TableEnvironment.create(EnvironmentSettings.inStreamingMode());
+    streaming.getConfig().set("parallelism.default", "1");
+    streaming.getConfig().set("execution.checkpointing.interval", "100 ms");
+    streaming.executeSql(
+        "CREATE TABLE ids (id INT) WITH ('connector' = 'datagen', 'rows-per-second' = '100',"
+            + " 'fields.id.kind' = 'sequence', 'fields.id.start' = '100', 'fields.id.end' = '499')");
+    streaming.executeSql(
+        "CREATE TABLE t (id INT, n INT) WITH ('connector' = 'delta', 'table-path' = '%s')"
+            .formatted(sql.path));
+    TableResult stream = streaming.executeSql("INSERT INTO t SELECT id, 0 FROM ids");
+    CompletableFuture<?> ended = stream.getJobClient().orElseThrow().getJobExecutionResult();
+
+    int bumps = 0;
+    boolean deleted = false;
+    for (int round = 0; !ended.isDone() || bumps == 0 || !deleted; round++) {
+      CompletableFuture<?> optimizing =
+          round % 2 == 0
+              ? CompletableFuture.supplyAsync(this::optimize)
+              : CompletableFuture.completedFuture("not this round");
+      bumps += wins(BUMP) ? 1 : 0;
+      deleted = deleted || wins("DELETE FROM t WHERE id = 4");
+      optimizing.get();
+    }
+    ended.get();
+
+    List<String> expected = new ArrayList<>(List.of("[1, " + bumps + "]", "[2, " + bumps + "]"));
+    expected.add("[3, 0]");
+    for (int id = 100; id < 500; id++) {
+      expected.add("[" + id + ", 0]");
+    }
+    assertThat(sql.rows()).containsExactlyInAnyOrderElementsOf(expected);
+  }
+
+  private void fill(String vectors) {
+    sql.declare("t (id INT, n INT)", "'delta.enableDeletionVectors' = '" + vectors + "'");
+    sql.run("INSERT INTO t VALUES (1, 0), (3, 0)", "INSERT INTO t VALUES (2, 0), (4, 0)");
+  }
+
+  private BatchSession rival() {
+    BatchSession rival = new BatchSession(sql.path);
+    rival.declare("t (id INT, n INT)");
+    return rival;
+  }
+
+  private MaintenanceReport optimize() {
+    return sql.table(table -> table.snapshot().optimize(OptimizeRequest.DEFAULT).execute());
+  }
+
+  /** Runs the rival once, just before the next such call. */
+  private void meanwhile(Predicate<StorageCall> moment, Runnable rival) {
+    AtomicBoolean ran = new AtomicBoolean();
+    store.follow(
+        call -> {
+          if (moment.test(call) && !ran.getAndSet(true)) {
+            rival.run();
+          }
+          return Fault.NONE;
+        });
+  }
+
+  private void assertConflict(String statement) {
+    long version = sql.version();
+    assertThatThrownBy(() -> sql.run(statement))
+        .matches(DmlRaceTest::isConflict)
+        .hasStackTraceContaining(sql.path);
+    assertThat(sql.version()).isEqualTo(version + 1);
+  }
+
+  private boolean wins(String statement) {
+    try {
+      sql.run(statement);
+      return true;
+    } catch (RuntimeException e) {
+      if (!isConflict(e)) {
+        throw e;
+      }
+      return false;
+    }
+  }
+
+  private static boolean isConflict(Throwable failure) {
+    return ExceptionUtils.findThrowable(failure, DeltaException.class)
+        .filter(cause -> cause.code() == ErrorCode.CONFLICT)
+        .isPresent();
+  }
+}

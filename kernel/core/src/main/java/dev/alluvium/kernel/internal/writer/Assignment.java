@@ -1,0 +1,78 @@
+package dev.alluvium.kernel.internal.writer;
+
+import dev.alluvium.kernel.data.Batch;
+import dev.alluvium.kernel.data.ColumnBuilder;
+import dev.alluvium.kernel.data.ColumnData;
+import dev.alluvium.kernel.data.Selection;
+import dev.alluvium.kernel.engine.Engine;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.internal.features.SchemaWalk;
+import dev.alluvium.kernel.internal.rules.RowRules;
+import dev.alluvium.kernel.internal.rules.RowStep;
+import dev.alluvium.kernel.types.StructField;
+import dev.alluvium.kernel.types.StructType;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Gives rows of a table new values in some columns. Generated columns are computed anew, identity
+ * values stay, and a row that then breaks a rule of the table is refused.
+ */
+public final class Assignment {
+  private static final String IDENTITY_KEYS = "delta.identity.";
+
+  private final StructType table;
+  private final StructType assigned;
+  private final InputColumns input;
+  private final RowStep rules;
+
+  /** Refuses columns that cannot be assigned. */
+  public Assignment(Engine engine, TableWriteSpec spec, StructType assigned) {
+    this.table = spec.schema();
+    this.assigned = assigned;
+    this.input = new InputColumns(table, assigned);
+    for (String name : assigned.names()) {
+      StructField column = table.find(name).orElseThrow();
+      if (column.metadata().keySet().stream().anyMatch(key -> key.startsWith(IDENTITY_KEYS))) {
+        throw new DeltaException(
+            ErrorCode.CONSTRAINT_VIOLATED,
+            "The identity column %s cannot be updated. Delete the rows, and insert new ones."
+                .formatted(column.name()));
+      }
+    }
+    StructType ruled = SchemaWalk.withoutMetadata(table, key -> key.startsWith(IDENTITY_KEYS));
+    List<StructField> generated =
+        input.omitted().stream()
+            .filter(column -> column.metadata().containsKey("delta.generationExpression"))
+            .toList();
+    this.rules =
+        new RowRules(spec.protocol(), spec.metadata().withSchema(ruled), generated)
+            .open(engine, spec.root());
+  }
+
+  /**
+   * The table's columns of the selected old rows, as they are after the update.
+   *
+   * @param old starts with the table's columns
+   * @param first the position, among the selected values, of those for the first old row
+   */
+  public List<ColumnData> apply(Batch old, Batch values, int first) {
+    Batch given = input.complete(values);
+    Selection rows = old.selection();
+    List<ColumnData> columns = new ArrayList<>(old.columns().subList(0, table.size()));
+    for (StructField field : assigned.fields()) {
+      int position = table.indexOf(field.name());
+      ColumnBuilder column = ColumnBuilder.of(field.type());
+      for (int row = 0, i = 0; row < old.size(); row++) {
+        if (i < rows.count() && rows.row(i) == row) {
+          column.appendFrom(given.column(position), given.selection().row(first + i++));
+        } else {
+          column.appendNull();
+        }
+      }
+      columns.set(position, column.build());
+    }
+    return rules.apply(new Batch(table, old.size(), columns, rows)).columns();
+  }
+}
