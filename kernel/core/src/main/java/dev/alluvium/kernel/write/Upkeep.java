@@ -8,6 +8,11 @@ public enum Upkeep {
   CHECKSUM,
   /** Writes a log checkpoint, after publishing its version if need be. */
   CHECKPOINT,
+  /**
+   * As {@link #CHECKPOINT}, unless there is one by now from the last multiple of the table's
+   * interval on. Whoever committed that version may do no upkeep, or may still be at it.
+   */
+  MISSED_CHECKPOINT,
   /** Deletes log files that are past the table's retention and covered by a checkpoint. */
   LOG_CLEANUP
 }

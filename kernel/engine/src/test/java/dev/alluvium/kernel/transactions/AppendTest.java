@@ -5,6 +5,7 @@ import static dev.alluvium.kernel.transactions.Orders.fails;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.alluvium.kernel.Snapshot;
 import dev.alluvium.kernel.data.Batch;
 import dev.alluvium.kernel.engine.ParquetOptions;
 import dev.alluvium.kernel.errors.DeltaException;
@@ -31,6 +32,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class AppendTest {
   private final Orders orders = Orders.created(FLAT, "delta.checkpointInterval", "2");
@@ -45,6 +47,24 @@ class AppendTest {
             new CommitResult.Committed(
                 2, 2, List.of(Upkeep.CHECKSUM, Upkeep.CHECKPOINT, Upkeep.LOG_CLEANUP)));
     assertThat(orders.ids()).containsExactly(1, 2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aCheckpointThatAnotherCommitLeftIsMadeUpForOnce(boolean onlyLate) {
+    orders.append("us", 2).set("owner", "a side commit");
+    Snapshot atInterval = orders.latest();
+
+    List<Upkeep> due = ((CommitResult.Committed) append.commit()).due();
+    if (onlyLate) {
+      atInterval.perform(Upkeep.CHECKPOINT);
+    }
+    due.forEach(orders.latest()::perform);
+
+    assertThat(due).containsExactly(Upkeep.CHECKSUM, Upkeep.MISSED_CHECKPOINT, Upkeep.LOG_CLEANUP);
+    assertThat(orders.files.walk(Orders.ROOT).map(file -> file.location().name()).toList())
+        .filteredOn(name -> name.endsWith(".checkpoint.parquet"))
+        .containsExactly("%020d.checkpoint.parquet".formatted(onlyLate ? 2 : 3));
   }
 
   @Test

@@ -24,6 +24,13 @@ public record LogSegment(
     @Nullable LogFile checksum,
     LogFile tip) {
 
+  /**
+   * Whether the last multiple of the interval up to a version is above 0, and past the checkpoint.
+   */
+  public boolean lacksCheckpoint(long upTo, int interval) {
+    return upTo - upTo % interval > (checkpoint == null ? 0 : checkpoint.version());
+  }
+
   /** The fewest JSON files that hold the commits after the given version, newest first. */
   public List<FileInfo> jsonFilesAfter(long after) {
     Map<Long, LogFile> longestEndingAt = new HashMap<>();

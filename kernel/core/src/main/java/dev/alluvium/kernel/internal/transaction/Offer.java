@@ -44,8 +44,9 @@ record Offer(
       due.add(Upkeep.PUBLISH);
     }
     due.add(Upkeep.CHECKSUM);
-    if (version() > 0 && version() % TableProperty.CHECKPOINT_INTERVAL.get(metadata) == 0) {
-      due.add(Upkeep.CHECKPOINT);
+    int interval = TableProperty.CHECKPOINT_INTERVAL.get(metadata);
+    if (previous != null && previous.segment().lacksCheckpoint(version(), interval)) {
+      due.add(version() % interval == 0 ? Upkeep.CHECKPOINT : Upkeep.MISSED_CHECKPOINT);
       if (TableProperty.EXPIRED_LOG_CLEANUP.get(metadata)
           && log.permits(Housekeeping.LOG_CLEANUP)) {
         due.add(Upkeep.LOG_CLEANUP);

@@ -3,6 +3,7 @@ package dev.alluvium.kernel.internal.upkeep;
 import dev.alluvium.kernel.commit.Housekeeping;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.internal.features.TableFeatures;
+import dev.alluvium.kernel.internal.features.TableProperty;
 import dev.alluvium.kernel.internal.log.LogFiles;
 import dev.alluvium.kernel.internal.log.TableState;
 import dev.alluvium.kernel.write.Upkeep;
@@ -24,6 +25,12 @@ public final class LogUpkeep {
             Publisher.publish(state.log());
           }
           new CheckpointWriter(state).write();
+        }
+        case MISSED_CHECKPOINT -> {
+          int interval = TableProperty.CHECKPOINT_INTERVAL.get(state.metadata());
+          if (state.segment().lacksCheckpoint(state.version(), interval)) {
+            perform(state, Upkeep.CHECKPOINT);
+          }
         }
         case LOG_CLEANUP -> {
           state.log().requirePermission(Housekeeping.LOG_CLEANUP);
