@@ -1,5 +1,6 @@
 package dev.alluvium.kernel.actions;
 
+import dev.alluvium.kernel.types.StructField;
 import dev.alluvium.kernel.types.StructType;
 import java.util.Collections;
 import java.util.List;
@@ -86,6 +87,30 @@ public record Metadata(
         text,
         formatOptions,
         nullProperties);
+  }
+
+  public Metadata withDescription(@Nullable String newDescription) {
+    return new Metadata(
+        id,
+        name,
+        newDescription,
+        format,
+        schema,
+        partitionColumns,
+        properties,
+        createdTime,
+        schemaText,
+        formatOptions);
+  }
+
+  /**
+   * What a column of this table is known by for good: it survives a rename, and a column that is
+   * dropped and added again gets another.
+   */
+  public static String lastingName(StructField column) {
+    return column.metadata().get("delta.columnMapping.physicalName") instanceof String physical
+        ? physical
+        : column.name();
   }
 
   public Metadata withPartitionColumns(List<String> newColumns) {

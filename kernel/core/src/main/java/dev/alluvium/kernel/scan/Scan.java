@@ -17,6 +17,9 @@ public interface Scan {
   /** The part of the request's condition that rows read from {@link #files} may still fail. */
   Condition residual();
 
+  /** Describes each of {@link #files}, from the log alone. */
+  Cursor<FileSummary> inventory();
+
   /** Adds up {@link #files}, from the log alone. */
   ScanTotals totals();
 

@@ -4,6 +4,7 @@ import java.io.Serializable;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 public record StructField(
     String name, DeltaType type, boolean nullable, Map<String, @Nullable Object> metadata)
     implements Serializable {
+  private static final String COMMENT = "comment";
 
   public StructField {
     metadata =
@@ -40,6 +42,17 @@ public record StructField(
   public StructField withMetadata(String key, Object value) {
     Map<String, @Nullable Object> changed = new LinkedHashMap<>(metadata);
     changed.put(key, value);
+    return new StructField(name, type, nullable, changed);
+  }
+
+  public Optional<String> comment() {
+    return metadata.get(COMMENT) instanceof String text ? Optional.of(text) : Optional.empty();
+  }
+
+  /** Null removes the comment. */
+  public StructField withComment(@Nullable String comment) {
+    Map<String, @Nullable Object> changed = new LinkedHashMap<>(metadata);
+    changed.compute(COMMENT, (key, old) -> comment);
     return new StructField(name, type, nullable, changed);
   }
 

@@ -52,6 +52,12 @@ public sealed interface TableChange extends Serializable {
   /** Before NOT NULL is set, the commit checks every row of the table. */
   record SetNullable(ColumnPath column, boolean nullable) implements TableChange {}
 
+  /** Sets the comment of a column; null removes it. */
+  record SetComment(ColumnPath column, @Nullable String comment) implements TableChange {}
+
+  /** Sets the comment of the table; null removes it. */
+  record SetDescription(@Nullable String description) implements TableChange {}
+
   /**
    * Makes room for rows of this schema, at every depth: fields that the table lacks are added as
    * nullable, and narrower ones are widened. Nothing is dropped, and no nullability changes.

@@ -1,5 +1,6 @@
 package dev.alluvium.kernel.write;
 
+import dev.alluvium.kernel.actions.Metadata;
 import dev.alluvium.kernel.expressions.Condition;
 import dev.alluvium.kernel.scan.MetadataColumn;
 import dev.alluvium.kernel.scan.Scan;
@@ -11,6 +12,9 @@ import dev.alluvium.kernel.scan.ScanRequest;
  * {@link #commit}; to abandon a transaction, drop it.
  */
 public interface Transaction {
+  /** The table's schema and properties as this transaction leaves them. */
+  Metadata metadata();
+
   /** How to write data files for the table as this transaction leaves it. */
   WriteSpec writeSpec();
 

@@ -71,6 +71,11 @@ public final class Option<T> {
     return List.copyOf(spellings.keySet());
   }
 
+  /** Whether the key is one of the spellings, in any letter case. */
+  public boolean isSpelt(String typed) {
+    return spellings.keySet().stream().anyMatch(typed::equalsIgnoreCase);
+  }
+
   Optional<T> parse(String spelling, String value) {
     return requireNonNull(spellings.get(spelling)).apply(value);
   }

@@ -10,15 +10,24 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.factories.FactoryUtil;
 
 /** The options of one table, from its DDL and its hints together. Keys ignore case. */
 public final class TableOptions {
-  private static final Option<Location> PATH =
+  public static final Option<Location> PATH =
       Option.of("table-path", (String path) -> Location.of(path)).also("table_path", "path");
-  private static final Option<List<String>> PARTITIONS = Option.of("partitions", Parsers::names);
+
+  /**
+   * Where a catalog put a table. It is apart from {@link #PATH} because {@code CREATE TABLE LIKE}
+   * copies options, and the copy must get a place of its own.
+   */
+  public static final Option<Location> CATALOG_LOCATION =
+      Option.of("catalog.location", (String path) -> Location.of(path));
+
+  public static final Option<List<String>> PARTITIONS = Option.of("partitions", Parsers::names);
 
   private static final String PROPERTY_PREFIX = "delta.";
   private static final List<String> READ_BY_FLINK =
@@ -64,6 +73,20 @@ public final class TableOptions {
       table.check(option);
     }
     return table;
+  }
+
+  /** Every key that is an option, apart from those of storage. */
+  public static List<String> spellings(List<Option<?>> known) {
+    List<String> names = new ArrayList<>();
+    Stream.concat(Stream.of(PATH, CATALOG_LOCATION, PARTITIONS), known.stream())
+        .forEach(option -> names.addAll(option.spellings()));
+    names.addAll(READ_BY_FLINK);
+    return names;
+  }
+
+  /** The {@code table-path} among these options, if they have one. */
+  public static Optional<Location> pathIn(Map<String, String> given) {
+    return read(given, PATH, ValidationException::new);
   }
 
   public Location location() {
@@ -124,17 +147,13 @@ public final class TableOptions {
   }
 
   private void checkKeys(List<Option<?>> known) {
-    List<String> names = new ArrayList<>(PATH.spellings());
-    names.addAll(PARTITIONS.spellings());
-    known.forEach(option -> names.addAll(option.spellings()));
+    List<String> names = spellings(known);
     for (String key : given.keySet()) {
       if (startsWith(key, PROPERTY_PREFIX)
           || StorageOptions.isStorageKey(key)
-          || READ_BY_FLINK.contains(key)
           || names.stream().anyMatch(key::equalsIgnoreCase)) {
         continue;
       }
-      names.addAll(READ_BY_FLINK);
       throw error(
           "Unknown option '%s'. %sThe options are 'table-path', 'partitions', 'delta.*', 's3.*', 'azure.*', 'gcs.*', 'hadoop.*', %s."
               .formatted(key, NearestName.suggestion(key, names), quoted(known)));
@@ -145,8 +164,10 @@ public final class TableOptions {
     return options.stream().map(o -> "'" + o.key() + "'").collect(Collectors.joining(", "));
   }
 
-  private static Location locationIn(Map<String, String> given) {
-    Optional<Location> location = read(given, PATH, ValidationException::new);
+  /** Where the table of these options is. */
+  public static Location locationIn(Map<String, String> given) {
+    Optional<Location> location =
+        pathIn(given).or(() -> read(given, CATALOG_LOCATION, ValidationException::new));
     if (location.isPresent()) {
       return location.get();
     }
@@ -160,7 +181,8 @@ public final class TableOptions {
         "A Delta table needs the option 'table-path': a URI or a local path." + misspelt);
   }
 
-  private static <T> Optional<T> read(
+  /** The value of an option among these, under whichever spelling it was given. */
+  public static <T> Optional<T> read(
       Map<String, String> given, Option<T> option, Function<String, ValidationException> error) {
     Optional<T> found = Optional.empty();
     String foundAs = "";

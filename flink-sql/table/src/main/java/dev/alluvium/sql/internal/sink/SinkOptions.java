@@ -17,7 +17,8 @@ import org.apache.flink.configuration.MemorySize;
 
 /** The options of a table that is written. */
 public final class SinkOptions {
-  enum Mode {
+  /** Whether rows are added, or replace those with their key. */
+  public enum Mode {
     APPEND,
     UPSERT
   }
@@ -37,7 +38,7 @@ public final class SinkOptions {
     COUNT
   }
 
-  static final Option<Mode> MODE =
+  public static final Option<Mode> MODE =
       Option.of("sink.mode", Parsers.choice(Mode.class)).also("write.mode");
   static final Option<Integer> PARALLELISM = Option.of("sink.parallelism", Parsers::positiveInt);
   static final Option<String> UID = Option.of("sink.uid", Parsers::text).also("uid");

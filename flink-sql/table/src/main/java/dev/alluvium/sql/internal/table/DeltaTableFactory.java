@@ -21,14 +21,17 @@ import org.apache.flink.table.factories.DynamicTableSourceFactory;
 
 /** Serves {@code 'connector' = 'delta'}. */
 public final class DeltaTableFactory implements DynamicTableSourceFactory, DynamicTableSinkFactory {
-  private static final List<Option<?>> OPTIONS =
+  public static final String IDENTIFIER = "delta";
+
+  /** The options of the source, the lookup and the sink, since one DDL serves them all. */
+  public static final List<Option<?>> OPTIONS =
       Stream.of(SourceOptions.ALL, LookupOptions.ALL, SinkOptions.ALL)
           .flatMap(List::stream)
           .toList();
 
   @Override
   public String factoryIdentifier() {
-    return "delta";
+    return IDENTIFIER;
   }
 
   @Override

@@ -124,6 +124,11 @@ final class ColumnChanges {
             schema, column, f -> new StructField(f.name(), f.type(), nullable, f.metadata())));
   }
 
+  Metadata setComment(ColumnPath column, @Nullable String comment) {
+    return metadata.withSchema(
+        SchemaPaths.changeField(schema, column, f -> f.withComment(comment)));
+  }
+
   Metadata merge(StructType incoming) {
     return metadata.withSchema(new SchemaMerge(this::checkWidening).merge(schema, incoming));
   }

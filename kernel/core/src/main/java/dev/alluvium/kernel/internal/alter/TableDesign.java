@@ -70,6 +70,9 @@ public record TableDesign(Protocol protocol, Metadata metadata) {
     if (change instanceof TableChange.DropConstraint drop) {
       return withoutProperty(TableProperty.CONSTRAINT_PREFIX + drop.name());
     }
+    if (change instanceof TableChange.SetDescription set) {
+      return new TableDesign(protocol, metadata.withDescription(set.description()));
+    }
     return changedTo(columnsAfter(change, clustering), PropertyRequest.NONE);
   }
 
@@ -87,6 +90,8 @@ public record TableDesign(Protocol protocol, Metadata metadata) {
       return columns.widen(widen.column(), widen.type());
     } else if (change instanceof TableChange.SetNullable set) {
       return columns.setNullable(set.column(), set.nullable());
+    } else if (change instanceof TableChange.SetComment set) {
+      return columns.setComment(set.column(), set.comment());
     } else if (change instanceof TableChange.MergeSchema merge) {
       return columns.merge(merge.incoming());
     } else if (change instanceof TableChange.AdvanceIdentity advance) {

@@ -15,6 +15,7 @@ import dev.alluvium.kernel.internal.replay.FileReplay;
 import dev.alluvium.kernel.internal.skipping.BoundCondition;
 import dev.alluvium.kernel.internal.skipping.FileFilter;
 import dev.alluvium.kernel.internal.skipping.FileStatistics;
+import dev.alluvium.kernel.scan.FileSummary;
 import dev.alluvium.kernel.scan.Scan;
 import dev.alluvium.kernel.scan.ScanFile;
 import dev.alluvium.kernel.scan.ScanRequest;
@@ -22,6 +23,7 @@ import dev.alluvium.kernel.scan.ScanTotals;
 import dev.alluvium.kernel.types.Primitive;
 import dev.alluvium.kernel.types.StructField;
 import dev.alluvium.kernel.types.StructType;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -44,6 +46,7 @@ public final class SnapshotScan implements Scan {
   private final TableState state;
   private final TableContext context;
   private final Condition requested;
+  private final ZoneId partitionZone;
   private final ReadPlan plan;
   private final FileFilter filter;
 
@@ -51,6 +54,7 @@ public final class SnapshotScan implements Scan {
     this.state = state;
     this.context = new TableContext(state.root(), state.version());
     this.requested = request.condition();
+    this.partitionZone = request.partitionZone();
     this.plan = context.get(() -> ReadPlan.of(state, request));
     this.filter = context.get(() -> plan.fileFilter(state.engine()));
   }
@@ -74,6 +78,13 @@ public final class SnapshotScan implements Scan {
     List<Condition> left = new ArrayList<>();
     addResidual(requested, left);
     return left.size() == 1 ? left.get(0) : new Condition.All(left);
+  }
+
+  @Override
+  public Cursor<FileSummary> inventory() {
+    StructType shape = filter.statsShape().orElse(FileStatistics.ROW_COUNT);
+    FileSummaries summaries = new FileSummaries(state, shape, partitionZone);
+    return context.stream(() -> matchingAdds(Optional.of(shape)).flatMap(summaries::of));
   }
 
   @Override

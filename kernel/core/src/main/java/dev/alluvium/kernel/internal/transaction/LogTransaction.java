@@ -1,5 +1,6 @@
 package dev.alluvium.kernel.internal.transaction;
 
+import dev.alluvium.kernel.actions.Metadata;
 import dev.alluvium.kernel.commit.LogOwner;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.errors.DeltaException;
@@ -74,6 +75,11 @@ public final class LogTransaction implements Transaction {
           }
           return new LogTransaction(new Intent(base.log(), operation, base, design));
         });
+  }
+
+  @Override
+  public Metadata metadata() {
+    return intent.design.metadata();
   }
 
   @Override

@@ -98,7 +98,8 @@ final class Provenance {
       return "DROP COLUMNS";
     } else if (change instanceof TableChange.MergeSchema) {
       return "UPDATE SCHEMA";
-    } else if (change instanceof TableChange.SetProperties) {
+    } else if (change instanceof TableChange.SetProperties
+        || change instanceof TableChange.SetDescription) {
       return "SET TBLPROPERTIES";
     } else if (change instanceof TableChange.UnsetProperty) {
       return "UNSET TBLPROPERTIES";

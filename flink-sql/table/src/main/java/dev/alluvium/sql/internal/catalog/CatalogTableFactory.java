@@ -1,0 +1,98 @@
+package dev.alluvium.sql.internal.catalog;
+
+import dev.alluvium.catalog.TableEntry;
+import dev.alluvium.catalog.TableName;
+import dev.alluvium.engine.StorageOptions;
+import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.sql.internal.options.TableOptions;
+import dev.alluvium.sql.internal.table.DeltaTableFactory;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.table.catalog.ObjectIdentifier;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.factories.DynamicTableSinkFactory;
+import org.apache.flink.table.factories.DynamicTableSourceFactory;
+import org.apache.flink.table.factories.Factory;
+import org.apache.flink.table.factories.FactoryUtil;
+
+/**
+ * Makes the sources and sinks of a catalog's tables. It is here that a Delta table gets the
+ * catalog's storage options, after Flink has shown or saved the table's own.
+ */
+final class CatalogTableFactory implements DynamicTableSourceFactory, DynamicTableSinkFactory {
+  private final DeltaTableFactory delta = new DeltaTableFactory();
+  private final Lake lake;
+
+  CatalogTableFactory(Lake lake) {
+    this.lake = lake;
+  }
+
+  @Override
+  public DynamicTableSource createDynamicTableSource(Context context) {
+    return isDelta(context)
+        ? delta.createDynamicTableSource(forConnector(context))
+        : other(DynamicTableSourceFactory.class, context).createDynamicTableSource(context);
+  }
+
+  @Override
+  public DynamicTableSink createDynamicTableSink(Context context) {
+    return isDelta(context)
+        ? delta.createDynamicTableSink(forConnector(context))
+        : other(DynamicTableSinkFactory.class, context).createDynamicTableSink(context);
+  }
+
+  @Override
+  public String factoryIdentifier() {
+    return delta.factoryIdentifier();
+  }
+
+  @Override
+  public Set<ConfigOption<?>> requiredOptions() {
+    return Set.of();
+  }
+
+  @Override
+  public Set<ConfigOption<?>> optionalOptions() {
+    return Set.of();
+  }
+
+  /** Takes out the table's properties, so that any unknown key that is left came from a hint. */
+  private Context forConnector(Context context) {
+    Map<String, String> options = new TreeMap<>(context.getCatalogTable().getOptions());
+    Location location = TableOptions.locationIn(options);
+    Map<String, String> storage = lake.storage(location, options);
+    if (options.keySet().stream().anyMatch(WithClause::isProperty)) {
+      TableEntry.Delta entry = new TableEntry.Delta(location, false, options);
+      Map<String, String> properties = lake.metadata(nameOf(context), entry).properties();
+      options.keySet().removeIf(key -> WithClause.isProperty(key) && properties.containsKey(key));
+    }
+    options.keySet().removeIf(StorageOptions::isStorageKey);
+    options.putAll(storage);
+    return new FactoryUtil.DefaultDynamicTableContext(
+        context.getObjectIdentifier(),
+        context.getCatalogTable().copy(options),
+        Map.of(),
+        context.getConfiguration(),
+        context.getClassLoader(),
+        context.isTemporary());
+  }
+
+  private static TableName nameOf(Context context) {
+    ObjectIdentifier table = context.getObjectIdentifier();
+    return new TableName(table.getDatabaseName(), table.getObjectName());
+  }
+
+  private static boolean isDelta(Context context) {
+    return WithClause.isDelta(context.getCatalogTable().getOptions());
+  }
+
+  private static <T extends Factory> T other(Class<T> kind, Context context) {
+    return FactoryUtil.discoverFactory(
+        context.getClassLoader(),
+        kind,
+        context.getCatalogTable().getOptions().get(WithClause.CONNECTOR));
+  }
+}

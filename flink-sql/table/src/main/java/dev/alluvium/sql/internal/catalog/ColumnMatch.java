@@ -1,0 +1,106 @@
+package dev.alluvium.sql.internal.catalog;
+
+import dev.alluvium.flink.internal.data.DeltaToFlink;
+import dev.alluvium.flink.internal.data.FlinkToDelta;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.errors.NearestName;
+import dev.alluvium.kernel.types.ArrayType;
+import dev.alluvium.kernel.types.DeltaType;
+import dev.alluvium.kernel.types.MapType;
+import dev.alluvium.kernel.types.Primitive;
+import dev.alluvium.kernel.types.StructType;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.flink.table.catalog.Column;
+import org.apache.flink.table.catalog.ResolvedSchema;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.utils.TypeConversions;
+
+/** Compares a DDL's column list with the table that it is declared over. */
+final class ColumnMatch {
+  private static final String WAY_OUT =
+      " Leave out the column list to take the table's, or use CREATE TEMPORARY TABLE to read some columns or wider types.";
+
+  private ColumnMatch() {}
+
+  /** Refuses any difference but order, letter case, nullability and the kind of a timestamp. */
+  static void require(ResolvedSchema declared, StructType table) {
+    RowType flink = DeltaToFlink.rowType(table);
+    RowType physical = (RowType) declared.toPhysicalRowDataType().getLogicalType();
+    Set<String> missing = new LinkedHashSet<>(table.names());
+    for (RowType.RowField column : physical.getFields()) {
+      int index = table.indexOf(column.getName());
+      if (index < 0 || !missing.remove(table.field(index).name())) {
+        throw mismatch(
+            "The table has no column '%s', or the DDL lists it twice. %sIts columns are %s."
+                .formatted(
+                    column.getName(),
+                    NearestName.suggestion(column.getName(), missing),
+                    table.names()));
+      }
+      LogicalType own = flink.getTypeAt(index);
+      if (!own.copy(true).equals(column.getType().copy(true))
+          && !same(table.field(index).type(), deltaType(column.getName(), column.getType()))) {
+        throw mismatch(
+            "Column '%s' is declared as %s, but the table has %s."
+                .formatted(
+                    column.getName(), column.getType().asSummaryString(), own.asSummaryString()));
+      }
+    }
+    if (!missing.isEmpty()) {
+      throw mismatch("The DDL lacks the table's columns %s.".formatted(missing));
+    }
+  }
+
+  /** A list of only computed and metadata columns comes after the table's own. */
+  static SchemaText completed(SchemaText declared, StructType table) {
+    if (declared.columns().stream().anyMatch(SchemaText.Field::isPhysical)) {
+      return declared;
+    }
+    List<SchemaText.Field> columns = new ArrayList<>();
+    for (RowType.RowField field : DeltaToFlink.rowType(table).getFields()) {
+      columns.add(
+          SchemaText.Field.of(
+              Column.physical(
+                  field.getName(), TypeConversions.fromLogicalToDataType(field.getType()))));
+    }
+    columns.addAll(declared.columns());
+    return new SchemaText(columns, declared.keyName(), declared.key(), declared.watermark());
+  }
+
+  static DeltaType deltaType(String column, LogicalType type) {
+    return FlinkToDelta.schema(new RowType(List.of(new RowType.RowField(column, type))))
+        .field(0)
+        .type();
+  }
+
+  /** DDL may declare either kind of timestamp for either. */
+  static boolean areTimestamps(DeltaType one, DeltaType other) {
+    return Set.<DeltaType>of(Primitive.TIMESTAMP, Primitive.TIMESTAMP_NTZ)
+        .containsAll(List.of(one, other));
+  }
+
+  private static boolean same(DeltaType own, DeltaType declared) {
+    if (own instanceof StructType left && declared instanceof StructType right) {
+      return left.size() == right.size()
+          && left.fields().stream()
+              .allMatch(
+                  f -> right.find(f.name()).filter(g -> same(f.type(), g.type())).isPresent());
+    }
+    if (own instanceof ArrayType left && declared instanceof ArrayType right) {
+      return same(left.element(), right.element());
+    }
+    if (own instanceof MapType left && declared instanceof MapType right) {
+      return same(left.key(), right.key()) && same(left.value(), right.value());
+    }
+    return own.equals(declared) || own == Primitive.VOID || areTimestamps(own, declared);
+  }
+
+  private static DeltaException mismatch(String detail) {
+    return new DeltaException(ErrorCode.SCHEMA_MISMATCH, detail + WAY_OUT);
+  }
+}

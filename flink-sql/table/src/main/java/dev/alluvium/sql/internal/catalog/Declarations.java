@@ -1,0 +1,201 @@
+package dev.alluvium.sql.internal.catalog;
+
+import dev.alluvium.catalog.TableEntry;
+import dev.alluvium.flink.internal.data.DeltaToFlink;
+import dev.alluvium.kernel.actions.Metadata;
+import dev.alluvium.kernel.types.StructField;
+import dev.alluvium.kernel.types.StructType;
+import dev.alluvium.sql.internal.catalog.SchemaText.Field;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.flink.table.catalog.Column;
+import org.apache.flink.table.catalog.ResolvedSchema;
+import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What Flink's DDL says of a Delta table and Delta's schema cannot: the key, the watermark,
+ * computed and metadata columns, lengths and precisions. They are laid over the log's schema, which
+ * other engines may have changed since, and which wins.
+ */
+final class Declarations {
+  /** Of their keys, among table properties or among an entry's options. */
+  static final String PREFIX = "alluvium.flink.";
+
+  private static final Logger LOG = LoggerFactory.getLogger(Declarations.class);
+
+  private final SchemaText declared;
+  private final boolean ofEntry;
+
+  private Declarations(SchemaText declared, boolean ofEntry) {
+    this.declared = declared;
+    this.ofEntry = ofEntry;
+  }
+
+  /** Those of the entry, if it was registered with its own; else those in the log. */
+  static Declarations of(TableEntry.Delta entry, Metadata log) {
+    Optional<SchemaText> own = SchemaText.read(entry.options(), PREFIX);
+    return new Declarations(
+        own.or(() -> SchemaText.read(log.properties(), PREFIX))
+            .orElse(new SchemaText(List.of(), "", List.of(), null)),
+        own.isPresent());
+  }
+
+  /** The stored form of a schema whose physical columns are among the table's. */
+  static Map<String, String> write(SchemaText schema, StructType table) {
+    return tie(schema, table).write(PREFIX);
+  }
+
+  /** Whether the table's own schema says all that this one does. */
+  static boolean isPlain(ResolvedSchema schema, StructType table) {
+    RowType plain = DeltaToFlink.rowType(table);
+    return schema.getPrimaryKey().isEmpty()
+        && schema.getWatermarkSpecs().isEmpty()
+        && schema.getColumns().stream().allMatch(Column::isPhysical)
+        && schema.getColumnNames().equals(plain.getFieldNames())
+        && schema.getColumnDataTypes().stream()
+            .map(DataType::getLogicalType)
+            .toList()
+            .equals(plain.getChildren());
+  }
+
+  /** Whether they belong to one name of the table, and are kept in the metastore. */
+  boolean areOfEntry() {
+    return ofEntry;
+  }
+
+  /** Whether another engine has dropped a column of the key. */
+  boolean lostKey(StructType table) {
+    return declared.columns().stream()
+        .anyMatch(field -> declared.key().contains(field.name()) && find(field, table).isEmpty());
+  }
+
+  /** The table's columns as Flink sees them. */
+  SchemaText over(StructType table) {
+    List<Field> columns = new ArrayList<>();
+    Map<String, String> renamed = new HashMap<>();
+    Set<String> changed = new HashSet<>();
+    boolean keyed = !lostKey(table);
+    List<LogicalType> types = DeltaToFlink.rowType(table).getChildren();
+    for (StructField column : inOrder(table)) {
+      Optional<Field> field = declarationOf(column);
+      boolean isKey = keyed && field.filter(f -> declared.key().contains(f.name())).isPresent();
+      Field merged = merge(column, types.get(table.indexOf(column.name())), field, isKey);
+      field.ifPresent(f -> renamed.put(f.name(), merged.name()));
+      columns.add(merged);
+    }
+    for (Field field : declared.columns()) {
+      if (field.isPhysical() && !field.name().equals(renamed.get(field.name()))) {
+        changed.add(field.name());
+      }
+    }
+    for (int i = 0; i < declared.columns().size(); i++) {
+      Field field = declared.columns().get(i);
+      if (field.isPhysical()) {
+        continue;
+      }
+      if (table.find(field.name()).isPresent() || mentions(field.expression(), changed)) {
+        LOG.warn(
+            "Column '{}' is left out: it no longer fits the Delta table's columns.", field.name());
+        changed.add(field.name());
+      } else {
+        columns.add(Math.min(i, columns.size()), field);
+      }
+    }
+    SchemaText.Watermark watermark = declared.watermark();
+    if (watermark != null
+        && (changed.contains(watermark.column()) || mentions(watermark.expression(), changed))) {
+      LOG.warn(
+          "The watermark is left out: column '{}' was renamed or dropped.", watermark.column());
+      watermark = null;
+    }
+    List<String> key =
+        keyed ? declared.key().stream().map(n -> renamed.getOrDefault(n, n)).toList() : List.of();
+    return new SchemaText(columns, declared.keyName(), key, watermark);
+  }
+
+  /** INSERT goes by position, so a name that was registered with a column list keeps that order. */
+  private List<StructField> inOrder(StructType table) {
+    if (!ofEntry) {
+      return table.fields();
+    }
+    return table.fields().stream()
+        .sorted(
+            Comparator.comparingInt(
+                column ->
+                    declarationOf(column)
+                        .map(declared.columns()::indexOf)
+                        .orElse(Integer.MAX_VALUE)))
+        .toList();
+  }
+
+  private Optional<Field> declarationOf(StructField column) {
+    return declared.columns().stream()
+        .filter(field -> Metadata.lastingName(column).equals(field.lasting()))
+        .findFirst();
+  }
+
+  private Field merge(StructField column, LogicalType plain, Optional<Field> field, boolean isKey) {
+    String type =
+        field
+            .filter(f -> column.type().toString().equals(f.deltaType()))
+            .map(Field::type)
+            .orElse(plain.asSerializableString())
+            .replaceFirst(" NOT NULL$", "");
+    Optional<Field> own = field.filter(f -> ofEntry);
+    return new Field(
+        own.map(Field::name).filter(column.name()::equalsIgnoreCase).orElse(column.name()),
+        plain.isNullable() && !isKey ? type : type + " NOT NULL",
+        null,
+        false,
+        null,
+        false,
+        column.comment().or(() -> own.map(Field::comment)).orElse(null),
+        null,
+        null);
+  }
+
+  private static Optional<StructField> find(Field field, StructType table) {
+    return table.fields().stream()
+        .filter(column -> Metadata.lastingName(column).equals(field.lasting()))
+        .findFirst();
+  }
+
+  /** Flink quotes every name in the expressions that it hands to a catalog. */
+  private static boolean mentions(@Nullable String expression, Set<String> names) {
+    return expression != null
+        && names.stream()
+            .anyMatch(name -> expression.contains("`" + name.replace("`", "``") + "`"));
+  }
+
+  private static SchemaText tie(SchemaText schema, StructType table) {
+    List<Field> columns = new ArrayList<>();
+    for (Field field : schema.columns()) {
+      Optional<StructField> column = table.find(field.name()).filter(c -> field.isPhysical());
+      columns.add(
+          column.isEmpty()
+              ? field
+              : new Field(
+                  field.name(),
+                  field.type(),
+                  null,
+                  false,
+                  null,
+                  false,
+                  column.get().comment().isPresent() ? null : field.comment(),
+                  Metadata.lastingName(column.get()),
+                  column.get().type().toString()));
+    }
+    return new SchemaText(columns, schema.keyName(), schema.key(), schema.watermark());
+  }
+}

@@ -1,0 +1,296 @@
+package dev.alluvium.sql.internal.catalog;
+
+import dev.alluvium.catalog.MetastoreException;
+import dev.alluvium.catalog.MetastoreException.Reason;
+import dev.alluvium.catalog.TableEntry;
+import dev.alluvium.catalog.TableName;
+import dev.alluvium.flink.internal.OpenTable;
+import dev.alluvium.flink.internal.TableAccess;
+import dev.alluvium.kernel.AsOf;
+import dev.alluvium.kernel.Snapshot;
+import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.sql.internal.metadata.Partitions;
+import dev.alluvium.sql.internal.procedures.Procedures;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.table.api.Schema;
+import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.api.config.TableConfigOptions;
+import org.apache.flink.table.catalog.CatalogBaseTable;
+import org.apache.flink.table.catalog.CatalogPartition;
+import org.apache.flink.table.catalog.CatalogPartitionImpl;
+import org.apache.flink.table.catalog.CatalogPartitionSpec;
+import org.apache.flink.table.catalog.CatalogTable;
+import org.apache.flink.table.catalog.ObjectPath;
+import org.apache.flink.table.catalog.ResolvedCatalogBaseTable;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
+import org.apache.flink.table.catalog.TableChange;
+import org.apache.flink.table.catalog.exceptions.CatalogException;
+import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
+import org.apache.flink.table.catalog.exceptions.PartitionNotExistException;
+import org.apache.flink.table.catalog.exceptions.ProcedureNotExistException;
+import org.apache.flink.table.catalog.exceptions.TableAlreadyExistException;
+import org.apache.flink.table.catalog.exceptions.TableNotExistException;
+import org.apache.flink.table.catalog.exceptions.TableNotPartitionedException;
+import org.apache.flink.table.factories.Factory;
+import org.apache.flink.table.procedures.Procedure;
+
+/** Flink's catalog of Delta tables. Names come from a metastore, and all else from each log. */
+public final class DeltaCatalog extends DatabaseCatalog {
+  DeltaCatalog(CatalogSettings settings, ReadableConfig flink, ClassLoader classes) {
+    super(settings, flink, classes);
+  }
+
+  /**
+   * The Delta table that a procedure's argument stands for: a path, or a name as SQL spells it. A
+   * name without a database is looked up in the default one.
+   */
+  public TableAccess resolve(String nameOrPath) {
+    TableName name = TableReference.parse(nameOrPath, getName(), getDefaultDatabase());
+    Optional<TableEntry> entry = lake().find(name);
+    if (entry.isPresent() && entry.get() instanceof TableEntry.Delta delta) {
+      return lake().access(name, delta);
+    }
+    throw new ValidationException(
+        Lake.isPath(name)
+            ? "There is no Delta table at %s. Check the path.".formatted(Location.of(name.table()))
+            : "Catalog '%s' has no Delta table '%s'. Give 'database.table', or a path with a slash in it."
+                .formatted(getName(), name));
+  }
+
+  @Override
+  public List<String> listProcedures(String database) throws DatabaseNotExistException {
+    return new Procedures(getName(), this::resolve).list(database);
+  }
+
+  @Override
+  public Procedure getProcedure(ObjectPath name) throws ProcedureNotExistException {
+    return new Procedures(getName(), this::resolve).get(name);
+  }
+
+  @Override
+  public Optional<Factory> getFactory() {
+    return Optional.of(new CatalogTableFactory(lake()));
+  }
+
+  @Override
+  public boolean tableExists(ObjectPath path) {
+    return lake().find(nameOf(path)).isPresent();
+  }
+
+  @Override
+  public CatalogBaseTable getTable(ObjectPath path) throws TableNotExistException {
+    TableEntry entry = require(path);
+    if (entry instanceof TableEntry.View view) {
+      return OtherDefinitions.toView(view);
+    }
+    if (entry instanceof TableEntry.Foreign table) {
+      return OtherDefinitions.toTable(table);
+    }
+    TableEntry.Delta delta = (TableEntry.Delta) entry;
+    if (Statement.isDrop()) {
+      // A table whose log is gone or damaged can still be dropped.
+      return CatalogTable.newBuilder()
+          .schema(Schema.newBuilder().build())
+          .options(Presentation.options(delta))
+          .build();
+    }
+    return Presentation.of(delta, lake().metadata(nameOf(path), delta), Map.of()).build();
+  }
+
+  /** The version of that time, with the columns that it had. */
+  @Override
+  public CatalogBaseTable getTable(ObjectPath path, long timestamp) throws TableNotExistException {
+    TableEntry.Delta entry = requireDelta(path, "FOR SYSTEM_TIME AS OF a time");
+    Instant time = Instant.ofEpochMilli(timestamp);
+    try (OpenTable open = lake().access(nameOf(path), entry).open()) {
+      // The kernel refuses a time after the last commit. Only for one in the future is that a help.
+      Snapshot snapshot =
+          open.table()
+              .snapshot(
+                  time.isAfter(open.engine().clock().instant())
+                      ? AsOf.time(time)
+                      : AsOf.version(open.table().lastVersionUntil(time)));
+      return Presentation.of(
+              entry, snapshot.metadata(), Map.of("scan.version", Long.toString(snapshot.version())))
+          .snapshot(timestamp)
+          .build();
+    }
+  }
+
+  @Override
+  public void createTable(ObjectPath path, CatalogBaseTable table, boolean ignoreIfExists)
+      throws TableAlreadyExistException, DatabaseNotExistException {
+    requireDatabase(path.getDatabaseName());
+    TableName name = nameOf(path);
+    try {
+      if (tableExists(path)) {
+        throw MetastoreException.tableExists(name);
+      }
+      if (resolved(table) instanceof ResolvedCatalogTable plain
+          && WithClause.isDelta(table.getOptions())) {
+        new TableCreation(lake(), name, plain).run();
+      } else {
+        TableEntry entry = otherEntry(name, table);
+        lake().prepareDatabase(name.database());
+        lake().metastore().createTable(name, entry, null);
+      }
+    } catch (MetastoreException e) {
+      if (e.reason() != Reason.TABLE_EXISTS) {
+        throw e;
+      }
+      if (!ignoreIfExists) {
+        throw new TableAlreadyExistException(getName(), path, e);
+      }
+    }
+  }
+
+  @Override
+  public void alterTable(ObjectPath path, CatalogBaseTable table, boolean ignoreIfMissing)
+      throws TableNotExistException {
+    if (ignoreIfMissing && !tableExists(path)) {
+      return;
+    }
+    TableEntry old = require(path);
+    TableEntry entry = otherEntry(nameOf(path), table);
+    if (old.getClass() != entry.getClass()
+        || (entry instanceof TableEntry.Foreign && WithClause.isDelta(table.getOptions()))) {
+      throw new CatalogException(
+          "'%s' cannot be exchanged for that definition. Use ALTER TABLE for a Delta table; else drop it, and create the new one."
+              .formatted(nameOf(path)));
+    }
+    lake().metastore().replaceTable(nameOf(path), entry, null);
+  }
+
+  @Override
+  public void alterTable(
+      ObjectPath path, CatalogBaseTable table, List<TableChange> changes, boolean ignoreIfMissing)
+      throws TableNotExistException {
+    if (lake().find(nameOf(path)).orElse(null) instanceof TableEntry.Delta entry
+        && resolved(table) instanceof ResolvedCatalogTable after) {
+      TableAlteration.run(lake(), nameOf(path), entry, after, changes);
+    } else {
+      alterTable(path, table, ignoreIfMissing);
+    }
+  }
+
+  @Override
+  public void renameTable(ObjectPath path, String newName, boolean ignoreIfMissing)
+      throws TableNotExistException, TableAlreadyExistException {
+    if (ignoreIfMissing && !tableExists(path)) {
+      return;
+    }
+    require(path);
+    try {
+      lake().metastore().renameTable(registeredName(path), newName);
+    } catch (MetastoreException e) {
+      if (e.reason() == Reason.TABLE_EXISTS) {
+        throw new TableAlreadyExistException(
+            getName(), new ObjectPath(path.getDatabaseName(), newName), e);
+      }
+      throw e;
+    }
+  }
+
+  @Override
+  public void dropTable(ObjectPath path, boolean ignoreIfMissing) throws TableNotExistException {
+    if (ignoreIfMissing && !tableExists(path)) {
+      return;
+    }
+    TableEntry entry = require(path);
+    if (entry instanceof TableEntry.Delta && Statement.isTableAsSelect()) {
+      throw new CatalogException(
+          "Flink would drop '%s' before the query that replaces it has run. First SET '%s' = 'true'."
+              .formatted(nameOf(path), TableConfigOptions.TABLE_RTAS_CTAS_ATOMICITY_ENABLED.key()));
+    }
+    lake().drop(registeredName(path), entry);
+  }
+
+  @Override
+  public List<CatalogPartitionSpec> listPartitions(ObjectPath path)
+      throws TableNotExistException, TableNotPartitionedException {
+    return listPartitions(path, new CatalogPartitionSpec(Map.of()));
+  }
+
+  @Override
+  public List<CatalogPartitionSpec> listPartitions(ObjectPath path, CatalogPartitionSpec some)
+      throws TableNotExistException, TableNotPartitionedException {
+    if (!(require(path) instanceof TableEntry.Delta entry)) {
+      throw new TableNotPartitionedException(getName(), path);
+    }
+    try (OpenTable open = lake().access(nameOf(path), entry).open()) {
+      Snapshot snapshot = open.table().snapshot();
+      if (snapshot.metadata().partitionColumns().isEmpty()) {
+        throw new TableNotPartitionedException(getName(), path);
+      }
+      return Partitions.of(snapshot, some.getPartitionSpec()).stream()
+          .map(partition -> new CatalogPartitionSpec(partition.values()))
+          .toList();
+    }
+  }
+
+  @Override
+  public boolean partitionExists(ObjectPath path, CatalogPartitionSpec partition) {
+    try {
+      return !listPartitions(path, partition).isEmpty();
+    } catch (TableNotExistException | TableNotPartitionedException e) {
+      return false;
+    }
+  }
+
+  @Override
+  public CatalogPartition getPartition(ObjectPath path, CatalogPartitionSpec partition)
+      throws PartitionNotExistException {
+    if (!partitionExists(path, partition)) {
+      throw new PartitionNotExistException(getName(), path, partition);
+    }
+    return new CatalogPartitionImpl(Map.of(), null);
+  }
+
+  private TableEntry require(ObjectPath path) throws TableNotExistException {
+    return lake().find(nameOf(path)).orElseThrow(() -> new TableNotExistException(getName(), path));
+  }
+
+  private TableEntry.Delta requireDelta(ObjectPath path, String what)
+      throws TableNotExistException {
+    if (require(path) instanceof TableEntry.Delta entry) {
+      return entry;
+    }
+    throw new ValidationException(
+        "%s needs a Delta table, and '%s' is not one.".formatted(what, nameOf(path)));
+  }
+
+  private TableEntry otherEntry(TableName name, CatalogBaseTable table) {
+    if (Lake.isPath(name)) {
+      throw new CatalogException("The database 'path' holds only Delta tables. Use another one.");
+    }
+    if (lake().settings().isDurable()) {
+      WithClause.refuseSecrets(table.getOptions(), name);
+    }
+    return OtherDefinitions.toEntry(resolved(table));
+  }
+
+  private static ResolvedCatalogBaseTable<?> resolved(CatalogBaseTable table) {
+    if (table instanceof ResolvedCatalogBaseTable<?> resolved) {
+      return resolved;
+    }
+    throw new CatalogException(
+        "The table's schema is not resolved. Go through SQL or a TableEnvironment.");
+  }
+
+  private static TableName registeredName(ObjectPath path) {
+    if (Lake.isPath(nameOf(path))) {
+      throw new CatalogException(
+          "%s is a path, so it has no name to drop or rename. Move or delete its files yourself."
+              .formatted(Location.of(path.getObjectName())));
+    }
+    return nameOf(path);
+  }
+
+  private static TableName nameOf(ObjectPath path) {
+    return new TableName(path.getDatabaseName(), path.getObjectName());
+  }
+}

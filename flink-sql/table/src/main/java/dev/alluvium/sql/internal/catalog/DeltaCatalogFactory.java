@@ -1,0 +1,33 @@
+package dev.alluvium.sql.internal.catalog;
+
+import java.util.Set;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.table.catalog.Catalog;
+import org.apache.flink.table.factories.CatalogFactory;
+
+/** Serves {@code 'type' = 'delta-catalog'}. */
+public final class DeltaCatalogFactory implements CatalogFactory {
+  @Override
+  public String factoryIdentifier() {
+    return "delta-catalog";
+  }
+
+  /** Empty, since the options depend on the catalog's type; {@link CatalogSettings} checks. */
+  @Override
+  public Set<ConfigOption<?>> requiredOptions() {
+    return Set.of();
+  }
+
+  @Override
+  public Set<ConfigOption<?>> optionalOptions() {
+    return Set.of();
+  }
+
+  @Override
+  public Catalog createCatalog(Context context) {
+    return new DeltaCatalog(
+        CatalogSettings.of(context.getName(), context.getOptions(), context.getClassLoader()),
+        context.getConfiguration(),
+        context.getClassLoader());
+  }
+}

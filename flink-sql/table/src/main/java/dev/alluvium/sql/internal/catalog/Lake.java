@@ -1,0 +1,140 @@
+package dev.alluvium.sql.internal.catalog;
+
+import dev.alluvium.catalog.Database;
+import dev.alluvium.catalog.Metastore;
+import dev.alluvium.catalog.MetastoreConfig;
+import dev.alluvium.catalog.MetastoreException;
+import dev.alluvium.catalog.MetastoreProvider;
+import dev.alluvium.catalog.TableEntry;
+import dev.alluvium.catalog.TableName;
+import dev.alluvium.engine.DefaultEngine;
+import dev.alluvium.engine.StorageOptions;
+import dev.alluvium.flink.internal.OpenTable;
+import dev.alluvium.flink.internal.TableAccess;
+import dev.alluvium.kernel.actions.Metadata;
+import dev.alluvium.kernel.engine.Engine;
+import dev.alluvium.kernel.engine.Location;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+
+/** An open metastore, and the way from its names to tables. */
+final class Lake implements AutoCloseable {
+  /** The database whose table names are paths. */
+  static final String PATH_DATABASE = "path";
+
+  private final CatalogSettings settings;
+  private final Supplier<Map<String, String>> flinkConfig;
+  private final Engine engine;
+  private final Metastore metastore;
+  private final MetadataCache cache = new MetadataCache();
+
+  /**
+   * Opens the metastore.
+   *
+   * @param flinkConfig the storage options that the catalog lacks come from it
+   */
+  Lake(CatalogSettings settings, Supplier<Map<String, String>> flinkConfig, ClassLoader classes) {
+    this.settings = settings;
+    this.flinkConfig = flinkConfig;
+    Optional<Location> warehouse = Optional.ofNullable(settings.warehouse());
+    this.engine =
+        DefaultEngine.create(
+            StorageOptions.resolve(
+                warehouse.orElseGet(() -> Location.of("file:///")),
+                settings.storage(),
+                flinkConfig.get()));
+    try {
+      this.metastore =
+          MetastoreProvider.find(settings.type(), classes)
+              .open(
+                  new MetastoreConfig(
+                      settings.name(), settings.metastoreOptions(), warehouse, engine.storage()));
+    } catch (RuntimeException e) {
+      engine.close();
+      throw e;
+    }
+  }
+
+  static boolean isPath(TableName name) {
+    return isPathDatabase(name.database());
+  }
+
+  static boolean isPathDatabase(String database) {
+    return database.equalsIgnoreCase(PATH_DATABASE);
+  }
+
+  CatalogSettings settings() {
+    return settings;
+  }
+
+  Metastore metastore() {
+    return metastore;
+  }
+
+  /** The default database exists from the start, but is stored only once it holds something. */
+  boolean isDefault(String database) {
+    return database.equalsIgnoreCase(settings.defaultDatabase());
+  }
+
+  boolean hasDatabase(String name) {
+    return isPathDatabase(name) || isDefault(name) || metastore.findDatabase(name).isPresent();
+  }
+
+  /** Stores the default database, if that is the one named. */
+  void prepareDatabase(String name) {
+    if (isDefault(name) && metastore.findDatabase(name).isEmpty()) {
+      try {
+        metastore.createDatabase(Database.named(settings.defaultDatabase()));
+      } catch (MetastoreException e) {
+        if (e.reason() != MetastoreException.Reason.DATABASE_EXISTS) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  Optional<TableEntry> find(TableName name) {
+    if (!isPath(name)) {
+      return metastore.findTable(name);
+    }
+    TableEntry.Delta entry = new TableEntry.Delta(Location.of(name.table()), false, Map.of());
+    try (OpenTable open = access(name, entry).open()) {
+      return open.table().exists() ? Optional.of(entry) : Optional.empty();
+    }
+  }
+
+  /** The entry's storage options go before the catalog's, and those before Flink's. */
+  TableAccess access(TableName name, TableEntry.Delta entry) {
+    return new TableAccess(entry.location(), storage(entry.location(), entry.options()));
+  }
+
+  Map<String, String> storage(Location table, Map<String, String> tableOptions) {
+    Map<String, String> own = new TreeMap<>(tableOptions);
+    own.keySet().removeIf(key -> !StorageOptions.isStorageKey(key));
+    return StorageOptions.resolve(
+        table, own, StorageOptions.resolve(table, settings.storage(), flinkConfig.get()));
+  }
+
+  /** The table's latest metadata. */
+  Metadata metadata(TableName name, TableEntry.Delta entry) {
+    return cache.latest(access(name, entry));
+  }
+
+  /** Forgets the name, and then deletes the files if they are the catalog's own. */
+  void drop(TableName name, TableEntry entry) {
+    metastore.dropTable(name);
+    if (entry instanceof TableEntry.Delta delta && delta.ownsFiles()) {
+      new TableDirectory(access(name, delta)).delete();
+    }
+  }
+
+  @Override
+  public void close() {
+    try (engine;
+        cache) {
+      metastore.close();
+    }
+  }
+}

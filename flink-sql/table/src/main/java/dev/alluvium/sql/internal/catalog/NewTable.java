@@ -1,0 +1,76 @@
+package dev.alluvium.sql.internal.catalog;
+
+import dev.alluvium.flink.internal.data.FlinkToDelta;
+import dev.alluvium.kernel.DeltaTable;
+import dev.alluvium.kernel.types.StructField;
+import dev.alluvium.kernel.types.StructType;
+import dev.alluvium.kernel.write.TableChange;
+import dev.alluvium.kernel.write.TableDefinition;
+import dev.alluvium.kernel.write.Transaction;
+import dev.alluvium.sql.internal.options.TableOptions;
+import dev.alluvium.sql.internal.sink.SinkOptions;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.apache.flink.table.catalog.Column;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
+import org.apache.flink.table.catalog.ResolvedSchema;
+import org.apache.flink.table.types.logical.RowType;
+
+/**
+ * What {@code CREATE TABLE} asks of the log.
+ *
+ * @param declarations Flink's schema in its stored form, not yet tied to columns; empty if Delta's
+ *     schema says it all
+ */
+record NewTable(TableDefinition definition, String comment, Map<String, String> declarations)
+    implements Serializable {
+  private static final String DELETION_VECTORS = "delta.enableDeletionVectors";
+
+  static NewTable of(ResolvedCatalogTable table, TableOptions options) {
+    ResolvedSchema flink = table.getResolvedSchema();
+    StructType plain =
+        FlinkToDelta.schema((RowType) flink.toPhysicalRowDataType().getLogicalType());
+    StructType schema =
+        new StructType(
+            plain.fields().stream()
+                .map(
+                    f ->
+                        f.withComment(
+                            flink.getColumn(f.name()).flatMap(Column::getComment).orElse(null)))
+                .toList());
+    Map<String, String> properties = new TreeMap<>(WithClause.of(table.getOptions()).properties());
+    if (flink.getPrimaryKey().isPresent()
+        && !options.get(SinkOptions.MODE).equals(Optional.of(SinkOptions.Mode.APPEND))
+        && properties.keySet().stream().noneMatch(DELETION_VECTORS::equalsIgnoreCase)) {
+      properties.put(DELETION_VECTORS, "true");
+    }
+    List<String> partitions =
+        options.partitionColumns().stream()
+            .map(name -> schema.find(name).map(StructField::name).orElse(name))
+            .toList();
+    return new NewTable(
+        new TableDefinition(schema, partitions, properties),
+        table.getComment(),
+        Declarations.isPlain(flink, schema)
+            ? Map.of()
+            : SchemaText.of(flink).write(Declarations.PREFIX));
+  }
+
+  /** The commit that creates the table. */
+  Transaction create(DeltaTable table) {
+    Transaction commit = table.create(definition);
+    describe(commit);
+    return commit;
+  }
+
+  /** Adds the comment and the declarations to a commit that gives the table its definition. */
+  void describe(Transaction commit) {
+    commit.alter(new TableChange.SetDescription(comment.isEmpty() ? null : comment));
+    SchemaText.read(declarations, Declarations.PREFIX)
+        .map(schema -> Declarations.write(schema, commit.metadata().schema()))
+        .ifPresent(stored -> commit.alter(new TableChange.SetProperties(stored)));
+  }
+}

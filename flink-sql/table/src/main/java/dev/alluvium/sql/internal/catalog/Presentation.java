@@ -1,0 +1,60 @@
+package dev.alluvium.sql.internal.catalog;
+
+import dev.alluvium.catalog.TableEntry;
+import dev.alluvium.kernel.actions.Metadata;
+import dev.alluvium.sql.internal.options.TableOptions;
+import dev.alluvium.sql.internal.sink.SinkOptions;
+import dev.alluvium.sql.internal.table.DeltaTableFactory;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.flink.table.catalog.CatalogTable;
+
+/** A Delta table as Flink is shown it. */
+final class Presentation {
+  private Presentation() {}
+
+  static CatalogTable.Builder of(TableEntry.Delta entry, Metadata log, Map<String, String> more) {
+    Declarations declarations = Declarations.of(entry, log);
+    SchemaText schema = declarations.over(log.schema());
+    Map<String, String> options = options(entry);
+    // Whoever can write the log must not thereby set an option, such as a storage endpoint.
+    log.properties()
+        .forEach(
+            (key, value) -> {
+              if (WithClause.isProperty(key)
+                  && !key.startsWith(Declarations.PREFIX)
+                  && !key.startsWith(WithClause.CONNECTOR + ".")) {
+                options.put(key, value);
+              }
+            });
+    if (declarations.lostKey(log.schema())
+        && options.keySet().stream().noneMatch(SinkOptions.MODE::isSpelt)) {
+      // Writes then fail for want of a key, where they would otherwise append in silence.
+      options.put(SinkOptions.MODE.key(), "upsert");
+    }
+    options.putAll(more);
+    List<String> names = schema.columns().stream().map(SchemaText.Field::name).toList();
+    return CatalogTable.newBuilder()
+        .schema(schema.toSchema())
+        .comment(log.description())
+        .partitionKeys(
+            log.partitionColumns().stream()
+                .map(
+                    column ->
+                        names.stream().filter(column::equalsIgnoreCase).findFirst().orElse(column))
+                .toList())
+        .options(options);
+  }
+
+  /** The connector, the location and the entry's own options. */
+  static Map<String, String> options(TableEntry.Delta entry) {
+    Map<String, String> options = new TreeMap<>(entry.options());
+    options.keySet().removeIf(key -> key.startsWith(Declarations.PREFIX));
+    options.put(WithClause.CONNECTOR, DeltaTableFactory.IDENTIFIER);
+    options.put(
+        (entry.ownsFiles() ? TableOptions.CATALOG_LOCATION : TableOptions.PATH).key(),
+        WithClause.text(entry.location()));
+    return options;
+  }
+}

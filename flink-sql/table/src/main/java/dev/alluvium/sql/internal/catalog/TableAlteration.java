@@ -1,0 +1,205 @@
+package dev.alluvium.sql.internal.catalog;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.alluvium.catalog.TableEntry;
+import dev.alluvium.catalog.TableName;
+import dev.alluvium.flink.internal.OpenTable;
+import dev.alluvium.kernel.Snapshot;
+import dev.alluvium.kernel.actions.Metadata;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.errors.NearestName;
+import dev.alluvium.kernel.types.StructType;
+import dev.alluvium.kernel.write.Operation;
+import dev.alluvium.kernel.write.TableChange.SetDescription;
+import dev.alluvium.kernel.write.TableChange.SetProperties;
+import dev.alluvium.kernel.write.TableChange.UnsetProperty;
+import dev.alluvium.kernel.write.Transaction;
+import dev.alluvium.sql.internal.options.TableOptions;
+import dev.alluvium.sql.internal.sink.SinkOptions;
+import dev.alluvium.sql.internal.table.DeltaTableFactory;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
+import org.apache.flink.table.catalog.ResolvedSchema;
+import org.apache.flink.table.catalog.TableChange;
+import org.jspecify.annotations.Nullable;
+
+/** One {@code ALTER TABLE} of a Delta table. All that it asks of the log is one commit. */
+final class TableAlteration {
+  private final Lake lake;
+  private final TableName name;
+  private final TableEntry.Delta entry;
+  private final Snapshot before;
+  private final Map<String, String> options;
+
+  /** Begun only when needed, since a change of options needs no right to write the table. */
+  private @Nullable Transaction commit;
+
+  private TableAlteration(Lake lake, TableName name, TableEntry.Delta entry, Snapshot before) {
+    this.lake = lake;
+    this.name = name;
+    this.entry = entry;
+    this.before = before;
+    this.options = new TreeMap<>(entry.options());
+  }
+
+  /** {@code after} is the table as Flink expects it once the changes are made. */
+  static void run(
+      Lake lake,
+      TableName name,
+      TableEntry.Delta entry,
+      ResolvedCatalogTable after,
+      List<TableChange> changes) {
+    try (OpenTable open = lake.access(name, entry).open()) {
+      new TableAlteration(lake, name, entry, open.table().snapshot()).apply(after, changes);
+    } catch (DeltaException e) {
+      throw e.inTable(entry.location());
+    }
+  }
+
+  private void apply(ResolvedCatalogTable after, List<TableChange> changes) {
+    if (after.getDistribution().isPresent()) {
+      throw refusal("Delta has no buckets. Leave out the distribution.");
+    }
+    Map<String, String> set = new TreeMap<>();
+    List<TableChange> ofSchema = new ArrayList<>();
+    for (TableChange change : changes) {
+      if (change instanceof TableChange.SetOption option) {
+        set.put(settable(option.getKey()), option.getValue());
+      } else if (change instanceof TableChange.ResetOption option) {
+        reset(settable(option.getKey()));
+      } else {
+        ofSchema.add(change);
+      }
+    }
+    set(WithClause.of(set));
+    if (!ofSchema.isEmpty()) {
+      changeSchema(after, ofSchema);
+    }
+    if (Lake.isPath(name) && !options.isEmpty()) {
+      throw refusal(
+          "A table of the database 'path' has nowhere to keep the options %s. Give them in a hint."
+              .formatted(options.keySet()));
+    }
+    Metadata result = before.metadata();
+    if (commit != null) {
+      commit.commit();
+      result = before.refresh().metadata();
+    }
+    if (!Lake.isPath(name)) {
+      lake.metastore()
+          .replaceTable(
+              name, new TableEntry.Delta(entry.location(), entry.ownsFiles(), options), result);
+    }
+  }
+
+  private void set(WithClause clause) {
+    clause.options().keySet().forEach(this::forgetOption);
+    options.putAll(clause.options());
+    WithClause.check(options, List.of(), entry.location());
+    if (lake.settings().isDurable()) {
+      WithClause.refuseSecrets(clause.options(), name);
+    }
+    if (!clause.properties().isEmpty()) {
+      commit().alter(new SetProperties(clause.properties()));
+    }
+  }
+
+  private void reset(String key) {
+    if (forgetOption(key)) {
+      return;
+    }
+    if (before.metadata().properties().containsKey(key)
+        || key.toLowerCase(Locale.ROOT).startsWith("delta.")) {
+      commit().alter(new UnsetProperty(key));
+      return;
+    }
+    List<String> present = new ArrayList<>(options.keySet());
+    present.addAll(before.metadata().properties().keySet());
+    String suggestion = NearestName.suggestion(key, present);
+    if (!suggestion.isEmpty()
+        && TableOptions.spellings(DeltaTableFactory.OPTIONS).stream()
+            .noneMatch(key::equalsIgnoreCase)) {
+      throw refusal("The table has no '%s' to reset. %s".formatted(key, suggestion).strip());
+    }
+  }
+
+  /** Removes the option under each of its spellings. */
+  private boolean forgetOption(String key) {
+    return options
+        .keySet()
+        .removeIf(
+            stored ->
+                stored.equalsIgnoreCase(key)
+                    || DeltaTableFactory.OPTIONS.stream()
+                        .anyMatch(o -> o.isSpelt(key) && o.isSpelt(stored)));
+  }
+
+  private void changeSchema(ResolvedCatalogTable after, List<TableChange> changes) {
+    ResolvedSchema schema = after.getResolvedSchema();
+    Declarations declarations = Declarations.of(entry, before.metadata());
+    if (declarations.lostKey(before.schema())
+        && schema.getPrimaryKey().isEmpty()
+        && options.keySet().stream().noneMatch(SinkOptions.MODE::isSpelt)) {
+      throw refusal(
+          "Another engine dropped a column of the primary key. First ADD PRIMARY KEY again, or SET ('sink.mode' = 'append').");
+    }
+    List<TableChange> physical =
+        changes.stream()
+            .filter(change -> ColumnAlteration.isPhysical(change, before.schema()))
+            .toList();
+    if (!physical.isEmpty()) {
+      new ColumnAlteration(commit(), schema).apply(physical);
+    }
+    if (!after.getComment().equals(requireNonNullElse(before.metadata().description(), ""))) {
+      commit().alter(new SetDescription(after.getComment().isEmpty() ? null : after.getComment()));
+    }
+    StructType columns = (commit == null ? before.metadata() : commit.metadata()).schema();
+    Map<String, String> stored = Declarations.write(SchemaText.of(schema), columns);
+    if (declarations.areOfEntry()) {
+      options.keySet().removeIf(key -> key.startsWith(Declarations.PREFIX));
+      options.putAll(stored);
+    } else {
+      declareInLog(Declarations.isPlain(schema, columns) ? Map.of() : stored);
+    }
+  }
+
+  private void declareInLog(Map<String, String> stored) {
+    Map<String, String> old = new TreeMap<>(before.metadata().properties());
+    old.keySet().removeIf(key -> !key.startsWith(Declarations.PREFIX));
+    if (!old.equals(stored)) {
+      old.keySet().stream()
+          .filter(key -> !stored.containsKey(key))
+          .forEach(key -> commit().alter(new UnsetProperty(key)));
+      commit().alter(new SetProperties(stored));
+    }
+  }
+
+  private Transaction commit() {
+    if (commit == null) {
+      commit = before.begin(Operation.ALTER);
+    }
+    return commit;
+  }
+
+  private static String settable(String key) {
+    if (WithClause.isLayout(key)) {
+      throw refusal(
+          "'%s' cannot be changed. Create another table, or use REPLACE TABLE AS.".formatted(key));
+    }
+    if (key.startsWith(Declarations.PREFIX)) {
+      throw refusal(
+          "The catalog keeps '%s' itself. Use ALTER TABLE ADD, MODIFY or DROP.".formatted(key));
+    }
+    return key;
+  }
+
+  private static DeltaException refusal(String detail) {
+    return new DeltaException(ErrorCode.INVALID_ARGUMENT, detail);
+  }
+}

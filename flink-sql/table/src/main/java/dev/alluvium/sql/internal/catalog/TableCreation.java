@@ -1,0 +1,217 @@
+package dev.alluvium.sql.internal.catalog;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.alluvium.catalog.TableEntry;
+import dev.alluvium.catalog.TableName;
+import dev.alluvium.flink.internal.OpenTable;
+import dev.alluvium.flink.internal.TableAccess;
+import dev.alluvium.kernel.DeltaTable;
+import dev.alluvium.kernel.Snapshot;
+import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.errors.NearestName;
+import dev.alluvium.kernel.write.Operation;
+import dev.alluvium.kernel.write.TableChange;
+import dev.alluvium.kernel.write.Transaction;
+import dev.alluvium.sql.internal.options.TableOptions;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.catalog.Column;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
+import org.apache.flink.table.catalog.ResolvedSchema;
+import org.apache.flink.table.catalog.exceptions.CatalogException;
+
+/** {@code CREATE TABLE} of a Delta table: a new one, or a name for one that exists. */
+final class TableCreation {
+  private final Lake lake;
+  private final TableName name;
+  private final ResolvedCatalogTable table;
+  private final TableEntry.Delta entry;
+  private final TableOptions options;
+
+  /** Checks the options and chooses the location. It changes nothing. */
+  TableCreation(Lake lake, TableName name, ResolvedCatalogTable table) {
+    this(lake, name, table, Optional.empty());
+  }
+
+  /** As above; without a {@code table-path} the table stays where the one that it replaces is. */
+  TableCreation(
+      Lake lake, TableName name, ResolvedCatalogTable table, Optional<TableEntry.Delta> replaced) {
+    this.lake = lake;
+    this.name = name;
+    this.table = table;
+    Map<String, String> own = WithClause.of(table.getOptions()).options();
+    Optional<Location> path = givenPath();
+    Optional<TableEntry.Delta> kept =
+        replaced.filter(old -> path.orElse(old.location()).equals(old.location()));
+    Location location =
+        path.or(() -> kept.map(TableEntry.Delta::location)).orElseGet(() -> freeLocation(own));
+    this.entry =
+        new TableEntry.Delta(
+            location, kept.map(TableEntry.Delta::ownsFiles).orElse(path.isEmpty()), own);
+    this.options = WithClause.check(table.getOptions(), table.getPartitionKeys(), location);
+    if (lake.settings().isDurable()) {
+      WithClause.refuseSecrets(own, name);
+    }
+    if (Lake.isPath(name) && !own.isEmpty()) {
+      throw options.error(
+          "A table of the database 'path' has nowhere to keep the options %s. Give them in a hint, or use another database."
+              .formatted(own.keySet()));
+    }
+    if (table.getDistribution().isPresent()) {
+      throw options.error("Delta has no buckets. Leave out DISTRIBUTED, or use PARTITIONED BY.");
+    }
+    if (table.getOptions().keySet().stream().anyMatch(key -> key.startsWith(Declarations.PREFIX))) {
+      throw options.error(
+          "The catalog keeps the properties '%s*' itself. Leave them out."
+              .formatted(Declarations.PREFIX));
+    }
+  }
+
+  TableEntry.Delta entry() {
+    return entry;
+  }
+
+  TableOptions options() {
+    return options;
+  }
+
+  /** Creates the log if there is none, and then registers the name. */
+  void run() {
+    try (OpenTable open = lake.access(name, entry).open()) {
+      boolean created = !open.table().exists() && create(open.table());
+      Snapshot snapshot = open.table().snapshot();
+      TableEntry.Delta registered = entry;
+      if (!created) {
+        if (Statement.isTableAsSelect()) {
+          throw options.error(
+              "There is a table already, and CREATE TABLE AS would add to its rows. Use CREATE OR REPLACE TABLE AS, or choose another path.");
+        }
+        registered = adopt(snapshot);
+        snapshot = addProperties(snapshot);
+      }
+      if (!Lake.isPath(name)) {
+        lake.prepareDatabase(name.database());
+        lake.metastore().createTable(name, registered, snapshot.metadata());
+      }
+    } catch (DeltaException e) {
+      throw e.inTable(entry.location());
+    }
+  }
+
+  /** False if a rival was first. */
+  private boolean create(DeltaTable delta) {
+    if (table.getResolvedSchema().getColumns().stream().noneMatch(Column::isPhysical)) {
+      throw options.error(
+          "There is no table to take the columns from. Correct the path, or list the columns to create a table.");
+    }
+    try {
+      NewTable.of(table, options).create(delta).commit();
+      return true;
+    } catch (DeltaException e) {
+      if (e.code() == ErrorCode.TABLE_EXISTS) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  /** The entry for a table that exists. What the DDL declares stays out of the table's log. */
+  private TableEntry.Delta adopt(Snapshot existing) {
+    List<String> partitions = existing.metadata().partitionColumns();
+    if (!options.partitionColumns().isEmpty()
+        && !String.join("\n", options.partitionColumns())
+            .equalsIgnoreCase(String.join("\n", partitions))) {
+      throw options.error(
+          "The DDL declares the partition columns %s, but the table has %s. Declare the table's, or none."
+              .formatted(options.partitionColumns(), partitions));
+    }
+    ResolvedSchema declared = table.getResolvedSchema();
+    if (declared.getColumns().stream().anyMatch(Column::isPhysical)) {
+      ColumnMatch.require(declared, existing.schema());
+    }
+    SchemaText schema = ColumnMatch.completed(SchemaText.of(declared), existing.schema());
+    SchemaText shown = Declarations.of(entry, existing.metadata()).over(existing.schema());
+    if (declared.getColumns().isEmpty() || schema.equals(shown)) {
+      return entry;
+    }
+    Map<String, String> own = new TreeMap<>(entry.options());
+    own.putAll(Declarations.write(schema, existing.schema()));
+    return new TableEntry.Delta(entry.location(), entry.ownsFiles(), own);
+  }
+
+  /** A property that the table lacks is added, and one that it has must not differ. */
+  private Snapshot addProperties(Snapshot existing) {
+    Map<String, String> before = existing.metadata().properties();
+    Map<String, String> wanted = new TreeMap<>(WithClause.of(table.getOptions()).properties());
+    wanted
+        .entrySet()
+        .removeIf(property -> property.getValue().equals(before.get(property.getKey())));
+    if (wanted.isEmpty()) {
+      return existing;
+    }
+    Transaction commit = existing.begin(Operation.ALTER);
+    commit.alter(new TableChange.SetProperties(wanted));
+    Map<String, String> after = commit.metadata().properties();
+    before.forEach(
+        (key, value) -> {
+          if (!value.equals(after.get(key))) {
+            throw options.error(
+                "The table has the property '%s' = '%s', and the DDL gives another value. Leave it out, and change it with ALTER TABLE SET."
+                    .formatted(key, value));
+          }
+        });
+    boolean asksForFeature =
+        wanted.keySet().stream()
+            .anyMatch(key -> key.toLowerCase(Locale.ROOT).startsWith("delta.feature."));
+    if (after.equals(before) && !asksForFeature) {
+      return existing;
+    }
+    commit.commit();
+    return existing.refresh();
+  }
+
+  private Optional<Location> givenPath() {
+    Optional<Location> option = TableOptions.pathIn(table.getOptions());
+    if (!Lake.isPath(name)) {
+      return option;
+    }
+    Location named = Location.of(name.table());
+    if (!option.orElse(named).equals(named)) {
+      throw new CatalogException(
+          "In the database 'path' the name is the path, but 'table-path' is %s. Leave that option out; after LIKE, add (EXCLUDING OPTIONS)."
+              .formatted(option.orElseThrow()));
+    }
+    return Optional.of(named);
+  }
+
+  /** The usual place may hold the files of a table that was renamed, or forgotten. */
+  private Location freeLocation(Map<String, String> own) {
+    Location warehouse = lake.settings().warehouse();
+    Optional<String> misspelt =
+        own.keySet().stream()
+            .filter(key -> !NearestName.suggestion(key, List.of("table-path")).isEmpty())
+            .findFirst();
+    if (misspelt.isPresent()) {
+      throw new ValidationException(
+          "Unknown option '%s'. Did you mean 'table-path'?".formatted(misspelt.get()));
+    }
+    Optional<Location> chosen = lake.metastore().locationForNewTable(name);
+    if (chosen.isEmpty() && warehouse == null) {
+      throw new ValidationException(
+          "Table '%s' needs the option 'table-path', since catalog '%s' has no 'warehouse' to put it in."
+              .formatted(name, lake.settings().name()));
+    }
+    Location first = chosen.orElseGet(() -> name.below(requireNonNull(warehouse)));
+    return new TableDirectory(new TableAccess(first, lake.storage(first, own))).isEmpty()
+        ? first
+        : first.parent().child(first.name() + "-" + UUID.randomUUID());
+  }
+}

@@ -1,0 +1,60 @@
+package dev.alluvium.sql.internal.catalog;
+
+import dev.alluvium.flink.internal.OpenTable;
+import dev.alluvium.flink.internal.TableAccess;
+import dev.alluvium.kernel.data.Cursor;
+import dev.alluvium.kernel.engine.FileInfo;
+import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.engine.Storage;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** The files at a table's location, whatever they are. */
+record TableDirectory(TableAccess access) {
+  private static final int FILES_PER_DELETE = 1000;
+
+  boolean isEmpty() {
+    try (OpenTable open = access.open();
+        Cursor<FileInfo> files = open.engine().storage().walk(access.location())) {
+      return files.next() == null;
+    } catch (IOException e) {
+      throw DeltaException.ofIo("list its files", e).inTable(access.location());
+    }
+  }
+
+  /** The log goes last, so that a deletion that breaks off never looks like a smaller table. */
+  void delete() {
+    String log = access.location().child("_delta_log").path() + "/";
+    try (OpenTable open = access.open()) {
+      delete(open.engine().storage(), file -> !file.path().startsWith(log));
+      delete(open.engine().storage(), file -> true);
+    } catch (IOException e) {
+      throw new DeltaException(
+              ErrorCode.STORAGE,
+              "The table is dropped, but its files could not all be deleted: %s. Delete the rest by hand."
+                  .formatted(e),
+              e)
+          .inTable(access.location());
+    }
+  }
+
+  private void delete(Storage storage, Predicate<Location> which) throws IOException {
+    List<Location> batch = new ArrayList<>();
+    try (Cursor<FileInfo> files = storage.walk(access.location())) {
+      for (FileInfo file = files.next(); file != null; file = files.next()) {
+        if (which.test(file.location())) {
+          batch.add(file.location());
+        }
+        if (batch.size() == FILES_PER_DELETE) {
+          storage.delete(batch);
+          batch = new ArrayList<>();
+        }
+      }
+    }
+    storage.delete(batch);
+  }
+}

@@ -1,0 +1,113 @@
+package dev.alluvium.sql.internal.catalog;
+
+import dev.alluvium.engine.StorageOptions;
+import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.errors.NearestName;
+import dev.alluvium.sql.internal.options.TableOptions;
+import dev.alluvium.sql.internal.table.DeltaTableFactory;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.flink.table.catalog.exceptions.CatalogException;
+import org.apache.flink.table.factories.FactoryUtil;
+
+/**
+ * The {@code WITH (...)} of a Delta table in this catalog, sorted by where each part is kept.
+ *
+ * @param options for the metastore: how this name reads and writes the table
+ * @param properties for the log
+ */
+record WithClause(Map<String, String> options, Map<String, String> properties) {
+  static final String CONNECTOR = FactoryUtil.CONNECTOR.key();
+
+  private static final List<String> KEYS = TableOptions.spellings(DeltaTableFactory.OPTIONS);
+  private static final Pattern OPTION_FAMILY = Pattern.compile("(?i)(scan|sink|lookup)\\..*");
+  private static final int SHORT_KEY = 5;
+  private static final Pattern SECRET =
+      Pattern.compile(
+          "(?i)secret|passw(or)?d|(access|account|private|api|shared|service)[._-]?key"
+              + "|connection[._-]?string|(token|credentials?|[._-]json|user[._-]info)$"
+              + "|jaas\\.config|\\.sas\\b");
+
+  /** Leaves out the connector, the path and the partition columns. */
+  static WithClause of(Map<String, String> given) {
+    WithClause clause = new WithClause(new TreeMap<>(), new TreeMap<>());
+    given.forEach(
+        (key, value) -> {
+          if (!isLayout(key)) {
+            (isProperty(key) ? clause.properties : clause.options).put(key, value);
+          }
+        });
+    return clause;
+  }
+
+  /** A table that names no connector is a Delta table. */
+  static boolean isDelta(Map<String, String> given) {
+    return !given.containsKey("connector.type")
+        && given.entrySet().stream()
+            .filter(option -> option.getKey().equalsIgnoreCase(CONNECTOR))
+            .allMatch(
+                option -> option.getValue().strip().equalsIgnoreCase(DeltaTableFactory.IDENTIFIER));
+  }
+
+  /** Whether the key says where the table is or how it is laid out, which is fixed. */
+  static boolean isLayout(String key) {
+    return key.equalsIgnoreCase(CONNECTOR)
+        || Stream.of(TableOptions.PATH, TableOptions.CATALOG_LOCATION, TableOptions.PARTITIONS)
+            .anyMatch(option -> option.isSpelt(key));
+  }
+
+  /** Whether the key is neither an option nor a misspelling of one. */
+  static boolean isProperty(String key) {
+    if (key.regionMatches(true, 0, "delta.", 0, "delta.".length())) {
+      return true;
+    }
+    if (StorageOptions.isStorageKey(key) || OPTION_FAMILY.matcher(key).matches()) {
+      return false;
+    }
+    // Any two short words are few edits apart, so for those only swapped letters count.
+    return key.length() <= SHORT_KEY
+        ? KEYS.stream().noneMatch(known -> Arrays.equals(letters(known), letters(key)))
+        : NearestName.suggestion(key, KEYS).isEmpty();
+  }
+
+  /** Refuses options that would put a secret into a metastore. */
+  static void refuseSecrets(Map<String, String> options, Object owner) {
+    for (String key : options.keySet()) {
+      if (SECRET.matcher(key).find()) {
+        throw new CatalogException(
+            "Option '%s' of '%s' looks like a secret, and the catalog would store it. %s"
+                .formatted(
+                    key,
+                    owner,
+                    StorageOptions.isStorageKey(key)
+                        ? "Give it in CREATE CATALOG or in Flink's configuration."
+                        : "Give it in an OPTIONS hint, or use CREATE TEMPORARY TABLE."));
+      }
+    }
+  }
+
+  /** Checks every option's key and value, as the connector will. */
+  static TableOptions check(Map<String, String> given, List<String> partitionedBy, Location table) {
+    Map<String, String> options = new TreeMap<>(given);
+    options.keySet().removeIf(key -> isProperty(key) || key.startsWith(Declarations.PREFIX));
+    options.keySet().removeIf(TableOptions.CATALOG_LOCATION::isSpelt);
+    options.put(TableOptions.CATALOG_LOCATION.key(), text(table));
+    return TableOptions.of(options, partitionedBy, DeltaTableFactory.OPTIONS);
+  }
+
+  /** The location as a value of an option, which reads back exactly. */
+  static String text(Location location) {
+    return Location.of(location.toString()).equals(location)
+        ? location.toString()
+        : location.toUri();
+  }
+
+  private static int[] letters(String key) {
+    return key.toLowerCase(Locale.ROOT).chars().sorted().toArray();
+  }
+}
