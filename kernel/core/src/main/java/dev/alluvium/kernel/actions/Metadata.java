@@ -100,7 +100,8 @@ public record Metadata(
         properties,
         createdTime,
         schemaText,
-        formatOptions);
+        formatOptions,
+        nullProperties);
   }
 
   /**
