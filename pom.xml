@@ -25,6 +25,7 @@
     <module>e2e-tests/servers</module>
     <module>kernel/parquet</module>
     <module>kernel/engine</module>
+    <module>kernel/aws</module>
     <module>flink-connector</module>
     <module>flink-sql/table</module>
     <module>flink-sql/bundle-testkit</module>
@@ -45,6 +46,7 @@
     <maven.compiler.release>17</maven.compiler.release>
 
     <flink.version>2.3.0</flink.version>
+    <aws.version>2.59.7</aws.version>
     <hadoop.version>3.5.0</hadoop.version>
     <parquet.version>1.18.2</parquet.version>
     <!-- The version that Flink ships. -->
@@ -77,6 +79,11 @@
       <dependency>
         <groupId>dev.alluvium</groupId>
         <artifactId>alluvium-kernel-engine</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.alluvium</groupId>
+        <artifactId>alluvium-kernel-aws</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -224,6 +231,9 @@
           <configuration>
             <argLine>${test.jvm.args}</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            <environmentVariables>
+              <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
+            </environmentVariables>
             <systemPropertyVariables>
               <org.slf4j.simpleLogger.defaultLogLevel>${test.log.level}</org.slf4j.simpleLogger.defaultLogLevel>
               <junit.jupiter.execution.timeout.default>5m</junit.jupiter.execution.timeout.default>

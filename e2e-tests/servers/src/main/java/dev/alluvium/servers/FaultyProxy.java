@@ -40,6 +40,8 @@ public final class FaultyProxy implements AutoCloseable {
   private final Set<String> stripped = ConcurrentHashMap.newKeySet();
   private final AtomicInteger refused = new AtomicInteger();
   private final AtomicInteger dropped = new AtomicInteger();
+  private final Object turn = new Object();
+  private volatile boolean takesTurns;
   private volatile Duration delay = Duration.ZERO;
   private volatile Predicate<Request> dropping = request -> false;
   private volatile Predicate<Request> cutting = request -> false;
@@ -103,6 +105,11 @@ public final class FaultyProxy implements AutoCloseable {
   /** Hangs up before an answer's last byte. The condition is asked only about successful GETs. */
   public void cutAnswers(Predicate<Request> when) {
     cutting = when;
+  }
+
+  /** Passes on one request at a time, for a server whose conditional writes are not atomic. */
+  public void takeTurns() {
+    takesTurns = true;
   }
 
   /** Ends all faults. */
@@ -169,7 +176,13 @@ public final class FaultyProxy implements AutoCloseable {
           return;
         }
       }
-      forward(request, body, out);
+      if (takesTurns) {
+        synchronized (turn) {
+          forward(request, body, out);
+        }
+      } else {
+        forward(request, body, out);
+      }
     } catch (IOException hungUp) {
       // The client sees its connection end, as it would on a real network.
     } catch (InterruptedException e) {

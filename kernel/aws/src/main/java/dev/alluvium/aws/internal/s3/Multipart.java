@@ -1,0 +1,142 @@
+package dev.alluvium.aws.internal.s3;
+
+import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.errors.DeltaException;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.services.s3.model.CompleteMultipartUploadRequest;
+import software.amazon.awssdk.services.s3.model.CompletedPart;
+import software.amazon.awssdk.services.s3.model.CreateMultipartUploadRequest;
+import software.amazon.awssdk.services.s3.model.UploadPartRequest;
+
+/** One multipart upload. A few parts travel on other threads while the writer fills the next. */
+final class Multipart {
+  private static final Logger LOG = LoggerFactory.getLogger(Multipart.class);
+  private static final int PARTS_UNDER_WAY = 4;
+
+  private final Bucket bucket;
+  private final Location file;
+  private final Executor senders;
+  private final String writeId = UUID.randomUUID().toString();
+  private final String uploadId;
+  private final Queue<CompletableFuture<CompletedPart>> underWay = new ArrayDeque<>();
+  private final List<CompletedPart> arrived = new ArrayList<>();
+  private volatile boolean isAborted;
+
+  Multipart(Bucket bucket, Location file, Executor senders) throws IOException {
+    this.bucket = bucket;
+    this.file = file;
+    this.senders = senders;
+    CreateMultipartUploadRequest request =
+        CreateMultipartUploadRequest.builder()
+            .bucket(bucket.name())
+            .key(Bucket.key(file))
+            .metadata(Bucket.stamp(writeId))
+            .serverSideEncryption(bucket.encryption().algorithm())
+            .ssekmsKeyId(bucket.encryption().kmsKey())
+            .build();
+    uploadId =
+        bucket.failures().call(() -> bucket.client().createMultipartUpload(request)).uploadId();
+  }
+
+  int parts() {
+    return arrived.size() + underWay.size();
+  }
+
+  /** Takes the spool over, unless it throws. */
+  void send(Spool part) throws IOException {
+    awaitAllBut(PARTS_UNDER_WAY - 1);
+    int number = parts() + 1;
+    underWay.add(CompletableFuture.supplyAsync(() -> upload(number, part), senders));
+  }
+
+  void complete() throws IOException {
+    awaitAllBut(0);
+    CompleteMultipartUploadRequest request =
+        CompleteMultipartUploadRequest.builder()
+            .bucket(bucket.name())
+            .key(Bucket.key(file))
+            .uploadId(uploadId)
+            .multipartUpload(upload -> upload.parts(arrived))
+            .build();
+    try {
+      bucket.client().completeMultipartUpload(request);
+    } catch (SdkException e) {
+      // The repeat of a request that succeeded finds no such upload.
+      if (bucket.head(file).filter(object -> Bucket.bearsStamp(object, writeId)).isEmpty()) {
+        throw bucket.failures().translate(e);
+      }
+    }
+  }
+
+  /** Works on an interrupted thread too, since that is how a job is cancelled. */
+  void abort() {
+    isAborted = true;
+    // S3 may keep a part that arrives during the abort.
+    underWay.forEach(part -> part.exceptionally(failure -> null).join());
+    boolean wasInterrupted = Thread.interrupted();
+    try {
+      bucket
+          .client()
+          .abortMultipartUpload(
+              request -> request.bucket(bucket.name()).key(Bucket.key(file)).uploadId(uploadId));
+    } catch (SdkException e) {
+      LOG.warn("Could not abort the upload of {}: {}", file, bucket.failures().describe(e));
+    } catch (DeltaException e) {
+      LOG.warn("Could not abort the upload of {}: {}", file, e.getMessage());
+    } finally {
+      if (wasInterrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  private CompletedPart upload(int number, Spool part) {
+    try (part) {
+      if (isAborted) {
+        throw new IOException("the upload was aborted");
+      }
+      UploadPartRequest request =
+          UploadPartRequest.builder()
+              .bucket(bucket.name())
+              .key(Bucket.key(file))
+              .uploadId(uploadId)
+              .partNumber(number)
+              .contentMD5(part.md5())
+              .build();
+      String tag =
+          bucket.failures().call(() -> bucket.client().uploadPart(request, part.body())).eTag();
+      return CompletedPart.builder().partNumber(number).eTag(tag).build();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private void awaitAllBut(int left) throws IOException {
+    try {
+      while (underWay.size() > left) {
+        arrived.add(underWay.element().get());
+        CompletableFuture<CompletedPart> unused = underWay.remove();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("the upload was interrupted");
+    } catch (ExecutionException e) {
+      throw e.getCause() instanceof UncheckedIOException io && io.getCause() != null
+          ? io.getCause()
+          : new IOException(e.getCause());
+    }
+  }
+}
