@@ -3,10 +3,14 @@ package dev.alluvium.sql.dml;
 import dev.alluvium.engine.DefaultEngine;
 import dev.alluvium.kernel.DeltaTable;
 import dev.alluvium.kernel.engine.Engine;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.apache.flink.runtime.testutils.MiniClusterResourceConfiguration;
 import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.TableEnvironment;
@@ -44,6 +48,15 @@ final class BatchSession {
     } catch (ExecutionException | InterruptedException e) {
       throw new IllegalStateException(e);
     }
+  }
+
+  /** Runs the SQL of a page of the docs, whose table {@code /data/orders} lies at the path. */
+  void runManual(String page) throws IOException {
+    String manual = Files.readString(Path.of("../../docs", page)).replace("/data/orders", path);
+    Pattern.compile("(?s)```sql\n(.*?);\n```")
+        .matcher(manual)
+        .results()
+        .forEach(block -> run(block.group(1).split(";\n", -1)));
   }
 
   List<String> query(String sql) throws Exception {

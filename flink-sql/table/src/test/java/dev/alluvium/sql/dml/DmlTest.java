@@ -49,6 +49,13 @@ class DmlTest {
   }
 
   @Test
+  void theManualsExampleRuns() throws Exception {
+    sql.runManual("dml.md");
+
+    assertThat(sql.rows()).containsExactly("[2, paid, 15, 2026-03-02]");
+  }
+
+  @Test
   void subqueriesMayReadTheTableItself() {
     sql.declare(TABLE, "'delta.enableDeletionVectors' = 'true'");
     sql.run(

@@ -1,8 +1,12 @@
 package dev.alluvium.sql.internal.procedures;
 
 import dev.alluvium.flink.internal.TableAccess;
+import dev.alluvium.kernel.errors.NearestName;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.function.Function;
+import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.catalog.ObjectPath;
 import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
 import org.apache.flink.table.catalog.exceptions.ProcedureNotExistException;
@@ -14,11 +18,34 @@ import org.apache.flink.table.procedures.Procedure;
  * @param tables finds a table by its name or its path
  */
 public record Procedures(String catalog, Function<String, TableAccess> tables) {
+  private static final String DATABASE = "sys";
+  private static final Map<String, Function<Function<String, TableAccess>, Procedure>> BY_NAME =
+      Map.of(
+          "optimize", OptimizeProcedure::new,
+          "vacuum", VacuumProcedure::new,
+          "restore", RestoreProcedure::new,
+          "checkpoint", CheckpointProcedure::new);
+
   public List<String> list(String database) throws DatabaseNotExistException {
-    return List.of();
+    return DATABASE.equalsIgnoreCase(database) ? names() : List.of();
   }
 
   public Procedure get(ObjectPath name) throws ProcedureNotExistException {
-    throw new ProcedureNotExistException(catalog, name);
+    if (!DATABASE.equalsIgnoreCase(name.getDatabaseName())) {
+      throw new ProcedureNotExistException(catalog, name);
+    }
+    String typed = name.getObjectName();
+    var procedure = BY_NAME.get(typed.toLowerCase(Locale.ROOT));
+    if (procedure == null) {
+      // Flink would answer the checked exception with no more than "No match found".
+      throw new ValidationException(
+          "There is no procedure 'sys.%s'. %sThe procedures are %s."
+              .formatted(typed, NearestName.suggestion(typed, names()), names()));
+    }
+    return procedure.apply(tables);
+  }
+
+  private static List<String> names() {
+    return BY_NAME.keySet().stream().sorted().toList();
   }
 }

@@ -1,0 +1,34 @@
+package dev.alluvium.sql.internal.procedures;
+
+import dev.alluvium.flink.internal.TableAccess;
+import java.util.Optional;
+import java.util.function.Function;
+import org.apache.flink.table.api.ValidationException;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the arguments of one call, and names its table in every error. */
+record Arguments(TableAccess access) {
+  static Arguments of(Function<String, TableAccess> tables, @Nullable String table) {
+    if (table == null || table.isBlank()) {
+      throw new ValidationException(
+          "The first argument must be a table: a name such as 'default.orders', or a path.");
+    }
+    return new Arguments(tables.apply(table));
+  }
+
+  /** Empty for an argument that is left out, null or blank. */
+  <T> Optional<T> parse(String name, @Nullable String text, Function<String, T> parser) {
+    if (text == null || text.isBlank()) {
+      return Optional.empty();
+    }
+    try {
+      return Optional.of(parser.apply(text.strip()));
+    } catch (IllegalArgumentException e) {
+      throw error("Cannot use %s => '%s'. %s".formatted(name, text, e.getMessage()));
+    }
+  }
+
+  ValidationException error(String detail) {
+    return new ValidationException("Delta table " + access.location() + ": " + detail);
+  }
+}

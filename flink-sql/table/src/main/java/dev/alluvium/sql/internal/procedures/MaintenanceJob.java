@@ -1,0 +1,128 @@
+package dev.alluvium.sql.internal.procedures;
+
+import dev.alluvium.flink.internal.OpenTable;
+import dev.alluvium.flink.internal.TableAccess;
+import dev.alluvium.kernel.Snapshot;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.maintenance.Maintenance;
+import dev.alluvium.kernel.maintenance.MaintenanceTask;
+import java.io.Serializable;
+import java.net.URL;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.api.common.functions.RichMapFunction;
+import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.core.execution.JobClient;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
+import org.apache.flink.util.Collector;
+import org.apache.flink.util.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
+
+/** An optimize or a vacuum as a batch job: one task plans, many work, and one finishes. */
+record MaintenanceJob(String name, TableAccess access, Request request) implements Serializable {
+  private static final TypeInformation<byte[]> BYTES =
+      PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO;
+
+  interface Request extends Serializable {
+    Maintenance of(Snapshot table);
+  }
+
+  /** Tasks are small as data, so Flink must not infer the parallelism from their volume. */
+  static int parallelism(StreamExecutionEnvironment env, Arguments call, @Nullable Integer asked) {
+    if (asked != null && asked < 1) {
+      throw call.error("The parallelism must be 1 or more.");
+    }
+    return asked != null ? asked : Math.max(1, env.getParallelism());
+  }
+
+  Maintenance begin(OpenTable open) {
+    return request.of(open.table().snapshot());
+  }
+
+  /** Refuses a bad request at once; else runs the job and waits for it. */
+  Totals run(StreamExecutionEnvironment env, int parallelism) throws Exception {
+    try (OpenTable open = access.open()) {
+      begin(open);
+    }
+    shipOwnJar(env);
+    env.setRuntimeMode(RuntimeExecutionMode.BATCH)
+        .fromSequence(0, 0)
+        .setParallelism(1)
+        .flatMap((Long start, Collector<byte[]> tasks) -> plan(tasks), BYTES)
+        .name("Delta plan")
+        .setParallelism(1)
+        .rebalance()
+        .map(new Work(access), BYTES)
+        .name("Delta " + name)
+        .setParallelism(parallelism)
+        .global()
+        .transform("Delta finish", BYTES, new FinishMaintenance(this))
+        .forceNonParallel()
+        .sinkTo(new DiscardingSink<>())
+        .setParallelism(1);
+    JobClient job = env.executeAsync(name + " of Delta table " + access.location());
+    try {
+      Map<String, Object> results = job.getJobExecutionResult().get().getAllAccumulatorResults();
+      return Totals.from(results);
+    } catch (InterruptedException e) {
+      var unused = job.cancel();
+      throw e;
+    } catch (ExecutionException e) {
+      throw ExceptionUtils.findThrowable(e, DeltaException.class)
+          .<Exception>map(cause -> cause)
+          .orElse(e);
+    }
+  }
+
+  private void plan(Collector<byte[]> tasks) {
+    try (OpenTable open = access.open()) {
+      begin(open).plan().map(MaintenanceTask::toBytes).forEach(tasks::collect);
+    }
+  }
+
+  /** Flink sends the jars of {@code ADD JAR} with queries, but not with a procedure's jobs. */
+  private static void shipOwnJar(StreamExecutionEnvironment env) {
+    URL own = MaintenanceJob.class.getProtectionDomain().getCodeSource().getLocation();
+    List<String> jars =
+        new ArrayList<>(env.getConfiguration().getOptional(PipelineOptions.JARS).orElse(List.of()));
+    if (MaintenanceJob.class.getClassLoader() != StreamExecutionEnvironment.class.getClassLoader()
+        && own.getPath().endsWith(".jar")
+        && !jars.contains(own.toString())) {
+      jars.add(own.toString());
+      env.configure(new Configuration().set(PipelineOptions.JARS, jars));
+    }
+  }
+
+  private static final class Work extends RichMapFunction<byte[], byte[]> {
+    private static final long serialVersionUID = 1L;
+
+    private final TableAccess access;
+    private transient @Nullable OpenTable open;
+
+    Work(TableAccess access) {
+      this.access = access;
+    }
+
+    @Override
+    public byte[] map(byte[] task) {
+      if (open == null) {
+        open = access.open();
+      }
+      return open.table().run(MaintenanceTask.fromBytes(task)).toBytes();
+    }
+
+    @Override
+    public void close() {
+      if (open != null) {
+        open.close();
+      }
+    }
+  }
+}

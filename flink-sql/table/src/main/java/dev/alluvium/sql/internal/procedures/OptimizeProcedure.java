@@ -1,0 +1,102 @@
+package dev.alluvium.sql.internal.procedures;
+
+import dev.alluvium.flink.internal.OpenTable;
+import dev.alluvium.flink.internal.TableAccess;
+import dev.alluvium.flink.internal.data.DeltaToFlink;
+import dev.alluvium.kernel.Snapshot;
+import dev.alluvium.kernel.engine.ParquetOptions;
+import dev.alluvium.kernel.expressions.Condition;
+import dev.alluvium.kernel.maintenance.OptimizeRequest;
+import dev.alluvium.kernel.types.ColumnPath;
+import dev.alluvium.kernel.write.WriterOptions;
+import dev.alluvium.sql.internal.options.Parsers;
+import java.util.List;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.annotation.ArgumentHint;
+import org.apache.flink.table.annotation.DataTypeHint;
+import org.apache.flink.table.procedure.ProcedureContext;
+import org.apache.flink.table.procedures.Procedure;
+import org.apache.flink.types.Row;
+import org.jspecify.annotations.Nullable;
+
+/** {@code sys.optimize}: rewrites files into fewer and better ones. */
+public final class OptimizeProcedure implements Procedure {
+  private final Function<String, TableAccess> tables;
+
+  OptimizeProcedure(Function<String, TableAccess> tables) {
+    this.tables = tables;
+  }
+
+  public @DataTypeHint(
+      "ROW<version BIGINT, files_removed BIGINT, bytes_removed BIGINT, files_added BIGINT, bytes_added BIGINT, tasks_dropped BIGINT>")
+  Row[] call(
+      ProcedureContext context,
+      @ArgumentHint(name = "table", type = @DataTypeHint("STRING")) @Nullable String table,
+      @ArgumentHint(name = "partitions", type = @DataTypeHint("STRING"), isOptional = true)
+          @Nullable String partitions,
+      @ArgumentHint(name = "zorder_by", type = @DataTypeHint("STRING"), isOptional = true)
+          @Nullable String zOrderBy,
+      @ArgumentHint(name = "target_file_size", type = @DataTypeHint("STRING"), isOptional = true)
+          @Nullable String targetFileSize,
+      @ArgumentHint(name = "compression", type = @DataTypeHint("STRING"), isOptional = true)
+          @Nullable String compression,
+      @ArgumentHint(name = "parallelism", type = @DataTypeHint("INT"), isOptional = true)
+          @Nullable Integer parallelism)
+      throws Exception {
+    Arguments call = Arguments.of(tables, table);
+    WriterOptions usual = WriterOptions.DEFAULT;
+    OptimizeRequest request =
+        OptimizeRequest.DEFAULT
+            .where(
+                call.parse("partitions", partitions, text -> partitions(text, call.access()))
+                    .orElse(Condition.TRUE))
+            .zOrderBy(
+                call.parse("zorder_by", zOrderBy, Parsers::names).orElse(List.of()).stream()
+                    .map(OptimizeProcedure::path)
+                    .toArray(ColumnPath[]::new))
+            .writing(
+                new WriterOptions(
+                    call.parse(
+                            "compression",
+                            compression,
+                            Parsers.choice(ParquetOptions.Compression.class))
+                        .orElse(usual.compression()),
+                    call.parse("target_file_size", targetFileSize, Parsers::bytes)
+                        .orElse(usual.targetFileBytes()),
+                    usual.maxFileRows(),
+                    usual.bufferBytes()));
+    StreamExecutionEnvironment env = context.getExecutionEnvironment();
+    Totals done =
+        new MaintenanceJob("optimize", call.access(), snapshot -> snapshot.optimize(request))
+            .run(env, MaintenanceJob.parallelism(env, call, parallelism));
+    return new Row[] {
+      Row.of(
+          done.version(),
+          done.filesRemoved(),
+          done.bytesRemoved(),
+          done.filesAdded(),
+          done.bytesAdded(),
+          done.tasksDropped())
+    };
+  }
+
+  private static Condition partitions(String text, TableAccess access) {
+    try (OpenTable open = access.open()) {
+      Snapshot snapshot = open.table().snapshot();
+      return PartitionList.parse(
+          text, snapshot.metadata(), DeltaToFlink.rowType(snapshot.schema()));
+    }
+  }
+
+  /** Dots lead into structs, unless they stand between backticks. */
+  private static ColumnPath path(String typed) {
+    return new ColumnPath(
+        Pattern.compile("`([^`]+)`|[^.`]+")
+            .matcher(typed)
+            .results()
+            .map(name -> name.group(1) != null ? name.group(1) : name.group().strip())
+            .toList());
+  }
+}

@@ -1,0 +1,61 @@
+package dev.alluvium.sql.internal.procedures;
+
+import dev.alluvium.flink.internal.OpenTable;
+import dev.alluvium.flink.internal.TableAccess;
+import dev.alluvium.kernel.AsOf;
+import dev.alluvium.kernel.maintenance.MaintenanceReport;
+import dev.alluvium.kernel.write.CommitResult;
+import dev.alluvium.sql.internal.options.Parsers;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.function.Function;
+import org.apache.flink.table.annotation.ArgumentHint;
+import org.apache.flink.table.annotation.DataTypeHint;
+import org.apache.flink.table.procedure.ProcedureContext;
+import org.apache.flink.table.procedures.Procedure;
+import org.apache.flink.types.Row;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * {@code sys.restore}: commits a version with the rows, schema and properties of an earlier one.
+ */
+public final class RestoreProcedure implements Procedure {
+  private final Function<String, TableAccess> tables;
+
+  RestoreProcedure(Function<String, TableAccess> tables) {
+    this.tables = tables;
+  }
+
+  public @DataTypeHint(
+      "ROW<version BIGINT, restored_version BIGINT, files_removed BIGINT, bytes_removed BIGINT, files_added BIGINT, bytes_added BIGINT>")
+  Row[] call(
+      ProcedureContext context,
+      @ArgumentHint(name = "table", type = @DataTypeHint("STRING")) @Nullable String table,
+      @ArgumentHint(name = "version", type = @DataTypeHint("BIGINT"), isOptional = true)
+          @Nullable Long version,
+      @ArgumentHint(name = "timestamp", type = @DataTypeHint("STRING"), isOptional = true)
+          @Nullable String timestamp) {
+    Arguments call = Arguments.of(tables, table);
+    Optional<Instant> time = call.parse("timestamp", timestamp, Parsers::time);
+    if ((version != null) == time.isPresent()) {
+      throw call.error("A restore needs either a version or a timestamp. Give one of them.");
+    }
+    try (OpenTable open = call.access().open()) {
+      long wanted =
+          version != null
+              ? version
+              : open.table().snapshot(new AsOf.Time(time.orElseThrow())).version();
+      MaintenanceReport done = open.table().snapshot().restore(wanted);
+      done.commit().ifPresent(open::keepUp);
+      return new Row[] {
+        Row.of(
+            done.commit().map(CommitResult.Committed::version).orElse(null),
+            wanted,
+            done.filesRemoved(),
+            done.bytesRemoved(),
+            done.filesAdded(),
+            done.bytesAdded())
+      };
+    }
+  }
+}

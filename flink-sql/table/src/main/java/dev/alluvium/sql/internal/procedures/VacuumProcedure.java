@@ -1,0 +1,67 @@
+package dev.alluvium.sql.internal.procedures;
+
+import dev.alluvium.flink.internal.TableAccess;
+import dev.alluvium.kernel.maintenance.VacuumRequest;
+import dev.alluvium.sql.internal.options.Parsers;
+import java.time.Duration;
+import java.util.function.Function;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.annotation.ArgumentHint;
+import org.apache.flink.table.annotation.DataTypeHint;
+import org.apache.flink.table.procedure.ProcedureContext;
+import org.apache.flink.table.procedures.Procedure;
+import org.apache.flink.types.Row;
+import org.jspecify.annotations.Nullable;
+
+/** {@code sys.vacuum}: deletes the files that no version within a retention needs. */
+public final class VacuumProcedure implements Procedure {
+  private final Function<String, TableAccess> tables;
+
+  VacuumProcedure(Function<String, TableAccess> tables) {
+    this.tables = tables;
+  }
+
+  public @DataTypeHint(
+      "ROW<dry_run BOOLEAN, files_deleted BIGINT, bytes_deleted BIGINT, files ARRAY<STRING>>") Row[]
+      call(
+          ProcedureContext context,
+          @ArgumentHint(name = "table", type = @DataTypeHint("STRING")) @Nullable String table,
+          @ArgumentHint(name = "retention", type = @DataTypeHint("STRING"), isOptional = true)
+              @Nullable String retention,
+          @ArgumentHint(name = "dry_run", type = @DataTypeHint("BOOLEAN"), isOptional = true)
+              @Nullable Boolean dryRun,
+          @ArgumentHint(name = "force", type = @DataTypeHint("BOOLEAN"), isOptional = true)
+              @Nullable Boolean force,
+          @ArgumentHint(name = "parallelism", type = @DataTypeHint("INT"), isOptional = true)
+              @Nullable Integer parallelism)
+          throws Exception {
+    Arguments call = Arguments.of(tables, table);
+    StreamExecutionEnvironment env = context.getExecutionEnvironment();
+    VacuumRequest request =
+        new VacuumRequest(
+            call.parse("retention", retention, VacuumProcedure::retention).orElse(null),
+            Boolean.TRUE.equals(force),
+            Boolean.TRUE.equals(dryRun),
+            MaintenanceJob.parallelism(env, call, parallelism));
+    Totals done =
+        new MaintenanceJob("vacuum", call.access(), snapshot -> snapshot.vacuum(request))
+            .run(env, request.tasks());
+    String[] files = request.dryRun() ? done.deleted().toArray(String[]::new) : null;
+    return new Row[] {Row.of(request.dryRun(), done.filesRemoved(), done.bytesRemoved(), files)};
+  }
+
+  /** A bare number means hours to Spark and milliseconds to Flink, so it is not guessed at. */
+  private static Duration retention(String text) {
+    String advice = "Give a time with its unit, such as '7 days', '168 h' or '2 weeks'.";
+    String time = text.replaceFirst("(?i)^interval\\s+", "");
+    if (time.matches("0*[1-9]\\d*")) {
+      throw new IllegalArgumentException(advice);
+    }
+    String inDays = time.replaceFirst("(?i)(w|weeks?)$", "d");
+    try {
+      return Parsers.duration(inDays).multipliedBy(inDays.equals(time) ? 1 : 7);
+    } catch (IllegalArgumentException | ArithmeticException e) {
+      throw new IllegalArgumentException(advice, e);
+    }
+  }
+}
