@@ -1,0 +1,133 @@
+package dev.alluvium.clusters;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.alluvium.engine.DefaultEngine;
+import dev.alluvium.kernel.DeltaTable;
+import dev.alluvium.kernel.engine.Engine;
+import dev.alluvium.kernel.engine.Location;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.CleanupMode;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Flink's own distributions, with nothing added but our jars. A failed test keeps their logs. */
+@Tag("services")
+@Timeout(900)
+class StockFlinkTest {
+  private static final int KILLED_BY_SIGKILL = 128 + 9;
+
+  private final Engine engine = DefaultEngine.create();
+
+  @TempDir(cleanup = CleanupMode.ON_SUCCESS)
+  Path dir;
+
+  @AfterEach
+  void closeEngine() {
+    engine.close();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2.1.0, bundle", "1.20.0, flink1.20-bundle"})
+  void aCopyOutlivesAKillAndARescale(String flink, String bundle) throws Exception {
+    GrowingTable from = new GrowingTable(engine, Location.of(dir.resolve("from")));
+    try (Cluster cluster = cluster(flink, Bundles.jar(bundle))) {
+      Process taskManager = cluster.start();
+      String job = cluster.submit(copy(2));
+      cluster.addTaskManager();
+      growUntilTheCopyDoes(cluster, job, from);
+
+      from.append();
+      assertThat(taskManager.destroyForcibly().waitFor()).isEqualTo(KILLED_BY_SIGKILL);
+      growUntilTheCopyDoes(cluster, job, from);
+      assertThat(cluster.restores(job)).isPositive();
+
+      from.append();
+      String savepoint = cluster.stopWithSavepoint(job);
+      from.append();
+      String resumed =
+          cluster.submit(
+              "SET 'execution.state-recovery.path' = '%s';\n".formatted(savepoint) + copy(3));
+      growUntilTheCopyDoes(cluster, resumed, from);
+      assertThat(cluster.restores(resumed)).isPositive();
+      assertThat(cluster.get("/jobs/" + resumed + "/plan")).contains("\"parallelism\":3");
+
+      finishAndCompare(cluster, resumed, from);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2.1.0, bundle", "1.20.0, flink1.20-bundle"})
+  void theBundleWorksAsAJobsOwnJar(String flink, String bundle) throws Exception {
+    GrowingTable from = new GrowingTable(engine, Location.of(dir.resolve("from")));
+    try (Cluster cluster = cluster(flink)) {
+      Process taskManager = cluster.start();
+      String job = cluster.submit(copy(2), Bundles.jar(bundle));
+      growUntilTheCopyDoes(cluster, job, from);
+      assertThat(Leftovers.hasJobLoader(taskManager)).isTrue();
+      finishAndCompare(cluster, job, from);
+    }
+  }
+
+  private Cluster cluster(String flink, Path... libJars) throws Exception {
+    return new Cluster(FlinkHome.create(flink, dir.resolve("flink"), List.of(libJars)));
+  }
+
+  private String copy(int parallelism) {
+    return """
+        SET 'parallelism.default' = '%d';
+        SET 'execution.checkpointing.interval' = '500 ms';
+        CREATE TABLE `from` (id BIGINT, part INT) WITH ('connector' = 'delta', 'table-path' = '%s',
+          'scan.mode' = 'streaming', 'scan.poll-interval' = '100 ms');
+        CREATE TABLE `to` (id BIGINT, part INT) PARTITIONED BY (part)
+          WITH ('connector' = 'delta', 'table-path' = '%s');
+        INSERT INTO `to` SELECT * FROM `from`;
+        """
+        .formatted(parallelism, dir.resolve("from"), dir.resolve("to"));
+  }
+
+  /** Returns while rows are under way, once some that are newer than the call have arrived. */
+  private void growUntilTheCopyDoes(Cluster cluster, String job, GrowingTable from)
+      throws Exception {
+    long before = from.rows();
+    cluster.whileRunning(
+        job,
+        "the copy grows",
+        () -> {
+          from.append();
+          return copiedRows() > before;
+        });
+  }
+
+  private void finishAndCompare(Cluster cluster, String job, GrowingTable from) throws Exception {
+    cluster.whileRunning(job, "the copy is complete", () -> copiedRows() >= from.rows());
+    cluster.stopWithSavepoint(job);
+    List<Long> ids = new ArrayList<>();
+    copyTable()
+        .snapshot()
+        .scan()
+        .execute()
+        .forEach(batch -> batch.rows().forEach(row -> ids.add((Long) row.get(0))));
+    assertThat(ids.stream().mapToLong(Long::longValue).sorted().toArray())
+        .isEqualTo(LongStream.range(0, from.rows()).toArray());
+    Leftovers.awaitNone(cluster);
+  }
+
+  private long copiedRows() {
+    return Files.exists(dir.resolve("to/_delta_log/00000000000000000000.json"))
+        ? copyTable().snapshot().scan().totals().rows().orElseThrow()
+        : 0;
+  }
+
+  private DeltaTable copyTable() {
+    return DeltaTable.at(engine, Location.of(dir.resolve("to")));
+  }
+}
