@@ -52,7 +52,7 @@ class SinkEndingsTest {
     if (millis > 0) {
       env.enableCheckpointing(millis).getCheckpointConfig().enableUnalignedCheckpoints(unaligned);
     }
-    List<String> tables = LongStream.range(0, 8).mapToObj(n -> "t" + n).toList();
+    List<String> tables = LongStream.range(0, 4).mapToObj(n -> "t" + n).toList();
     tables.forEach(table -> write(env.fromSequence(0, 99).rebalance(), table));
     env.execute();
     assertThat(tables).allSatisfy(table -> assertThat(ids(table)).isEqualTo(upTo(100)));

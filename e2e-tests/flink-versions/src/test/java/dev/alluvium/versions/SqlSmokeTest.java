@@ -101,6 +101,22 @@ class SqlSmokeTest {
         .containsExactlyInAnyOrder("-D[b, 1]", "+I[b, 3]", "+I[c, 1]");
   }
 
+  @Test
+  void theCatalogCreatesAltersAndChangesRows() throws Exception {
+    run(batch, "CREATE CATALOG lake WITH ('type' = 'delta-catalog', 'warehouse' = '" + dir + "')");
+    run(batch, "USE CATALOG lake");
+    run(batch, "CREATE TABLE t (id INT, n INT, p STRING) PARTITIONED BY (p)");
+    run(batch, "INSERT INTO t VALUES (1, 10, 'a'), (2, 20, 'a'), (3, 30, 'b'), (4, 40, 'a')");
+    run(batch, "ALTER TABLE t ADD note STRING");
+    run(batch, "UPDATE t SET note = 'big', n = n + 1 WHERE n > 10");
+    run(batch, "DELETE FROM t WHERE id = 4");
+    run(batch, "DELETE FROM t WHERE p = 'b'");
+    run(batch, "CREATE TABLE copied AS SELECT * FROM t");
+    run(batch, "TRUNCATE TABLE t");
+    assertThat(rows(batch, "SELECT * FROM copied UNION ALL SELECT * FROM t"))
+        .containsExactlyInAnyOrder("+I[1, 10, a, null]", "+I[2, 21, a, big]");
+  }
+
   /** Before 2.1 the list reaches the sink in another way. */
   @Test
   void aColumnThatIsNotListedIsLeftToTheTable() throws Exception {

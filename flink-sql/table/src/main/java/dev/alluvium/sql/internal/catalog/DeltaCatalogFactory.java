@@ -1,5 +1,6 @@
 package dev.alluvium.sql.internal.catalog;
 
+import dev.alluvium.sql.internal.options.JobClasses;
 import java.util.Set;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.table.catalog.Catalog;
@@ -25,6 +26,10 @@ public final class DeltaCatalogFactory implements CatalogFactory {
 
   @Override
   public Catalog createCatalog(Context context) {
+    return JobClasses.bind(context.getClassLoader(), Catalog.class, () -> catalog(context));
+  }
+
+  private static Catalog catalog(Context context) {
     return new DeltaCatalog(
         CatalogSettings.of(context.getName(), context.getOptions(), context.getClassLoader()),
         context.getConfiguration(),

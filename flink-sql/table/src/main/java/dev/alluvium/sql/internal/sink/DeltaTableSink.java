@@ -77,6 +77,8 @@ public class DeltaTableSink
     this(other.options, other.schema, other.sessionZone);
     staticPartition = other.staticPartition;
     overwrite = other.overwrite;
+    deleteFilters = other.deleteFilters;
+    change = other.change;
     listed = other.listed;
   }
 
@@ -178,13 +180,7 @@ public class DeltaTableSink
 
   @Override
   public DynamicTableSink copy() {
-    DeltaTableSink copy = new DeltaTableSink(options, schema, sessionZone);
-    copy.staticPartition = staticPartition;
-    copy.overwrite = overwrite;
-    copy.deleteFilters = deleteFilters;
-    copy.change = change;
-    copy.listed = listed;
-    return copy;
+    return SinkAbilities.copy(this);
   }
 
   @Override

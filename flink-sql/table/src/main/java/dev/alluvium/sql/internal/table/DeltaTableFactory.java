@@ -2,6 +2,7 @@ package dev.alluvium.sql.internal.table;
 
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.sql.internal.lookup.LookupOptions;
+import dev.alluvium.sql.internal.options.JobClasses;
 import dev.alluvium.sql.internal.options.Option;
 import dev.alluvium.sql.internal.options.TableOptions;
 import dev.alluvium.sql.internal.sink.DeltaTableSink;
@@ -38,6 +39,7 @@ public final class DeltaTableFactory implements DynamicTableSourceFactory, Dynam
   public DynamicTableSource createDynamicTableSource(Context context) {
     return create(
         context,
+        DynamicTableSource.class,
         options ->
             DeltaTableSource.create(
                 options, context.getPhysicalRowDataType(), context.getConfiguration()));
@@ -56,7 +58,11 @@ public final class DeltaTableFactory implements DynamicTableSourceFactory, Dynam
 
   @Override
   public DynamicTableSink createDynamicTableSink(Context context) {
-    return create(context, options -> DeltaTableSink.create(context, options));
+    return create(context, DynamicTableSink.class, options -> DeltaTableSink.create(context, options));
+  }
+
+  private static <T> T create(Context context, Class<T> kind, Function<TableOptions, T> maker) {
+    return JobClasses.bind(context.getClassLoader(), kind, () -> create(context, maker));
   }
 
   private static <T> T create(Context context, Function<TableOptions, T> sourceOrSink) {
