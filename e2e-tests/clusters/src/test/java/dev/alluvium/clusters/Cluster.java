@@ -99,7 +99,8 @@ final class Cluster implements AutoCloseable {
 
   /** Returns where the savepoint is. */
   String stopWithSavepoint(String job) throws Exception {
-    String body = "{\"targetDirectory\":\"%s\"}".formatted(home.dir().resolve("savepoints").toUri());
+    String body =
+        "{\"targetDirectory\":\"%s\"}".formatted(home.dir().resolve("savepoints").toUri());
     String trigger =
         send(request("/jobs/" + job + "/stop").POST(HttpRequest.BodyPublishers.ofString(body)));
     String status = "/jobs/" + job + "/savepoints/" + find("\"request-id\":\"(\\w+)", trigger);

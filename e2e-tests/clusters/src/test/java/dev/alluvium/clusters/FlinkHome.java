@@ -43,7 +43,8 @@ record FlinkHome(Path dir, int restPort) {
 
   /** Starts a script of {@code bin}. Each ends in an exec, so the process is the JVM itself. */
   Process start(Path output, String script, String... args) throws IOException {
-    List<String> command = new ArrayList<>(List.of("bash", dir.resolve("bin/" + script).toString()));
+    List<String> command =
+        new ArrayList<>(List.of("bash", dir.resolve("bin/" + script).toString()));
     command.addAll(List.of(args));
     ProcessBuilder process =
         new ProcessBuilder(command)

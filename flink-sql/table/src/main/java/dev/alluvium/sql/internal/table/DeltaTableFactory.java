@@ -58,7 +58,8 @@ public final class DeltaTableFactory implements DynamicTableSourceFactory, Dynam
 
   @Override
   public DynamicTableSink createDynamicTableSink(Context context) {
-    return create(context, DynamicTableSink.class, options -> DeltaTableSink.create(context, options));
+    return create(
+        context, DynamicTableSink.class, options -> DeltaTableSink.create(context, options));
   }
 
   private static <T> T create(Context context, Class<T> kind, Function<TableOptions, T> maker) {
