@@ -26,6 +26,11 @@
     <module>kernel/parquet</module>
     <module>kernel/engine</module>
     <module>kernel/aws</module>
+    <module>kernel/hadoop</module>
+    <module>kernel/object-store</module>
+    <module>kernel/azure</module>
+    <module>kernel/gcp</module>
+    <module>kernel/catalog-hive</module>
     <module>flink-connector</module>
     <module>flink-sql/table</module>
     <module>flink-sql/bundle-testkit</module>
@@ -36,6 +41,7 @@
     <module>flink-sql/shell</module>
     <module>examples</module>
     <module>e2e-tests/spark-oracle</module>
+    <module>e2e-tests/object-stores</module>
     <module>e2e-tests</module>
     <module>e2e-tests/benchmarks</module>
     <module>e2e-tests/flink-versions</module>

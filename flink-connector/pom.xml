@@ -24,6 +24,12 @@
       <artifactId>alluvium-kernel-engine</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.alluvium</groupId>
+      <artifactId>alluvium-kernel-hadoop</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-streaming-java</artifactId>
       <version>${flink.version}</version>

@@ -13,4 +13,11 @@
   <artifactId>alluvium-test-servers</artifactId>
   <name>Alluvium: test servers</name>
   <description>Starts the servers that tests need, on loopback, and a proxy that injects faults</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+    </dependency>
+  </dependencies>
 </project>

@@ -8,6 +8,7 @@ import java.net.HttpURLConnection;
 import java.net.InetAddress;
 import java.net.Proxy;
 import java.net.ServerSocket;
+import java.net.Socket;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,7 +19,7 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
-/** An HTTP server in a child process. It ends when it is closed, or else with this JVM. */
+/** A server in a child process. It ends when it is closed, or else with this JVM. */
 public final class ServerProcess implements AutoCloseable {
   static final String LOOPBACK = "127.0.0.1";
 
@@ -67,7 +68,10 @@ public final class ServerProcess implements AutoCloseable {
     return program.toString();
   }
 
-  /** Starts a server, and waits until a GET of the path has an answer that is no server error. */
+  /**
+   * Starts a server, and waits until a GET of the path has an answer that is no server error. With
+   * an empty path, it waits until the server takes a connection.
+   */
   public static ServerProcess start(
       Command command, Map<String, String> environment, String readyPath) {
     try {
@@ -147,6 +151,10 @@ public final class ServerProcess implements AutoCloseable {
 
   private boolean answers(String path) {
     try {
+      if (path.isEmpty()) {
+        new Socket(InetAddress.getByName(LOOPBACK), endpoint.getPort()).close();
+        return true;
+      }
       return send("GET", path) < 500;
     } catch (IOException notListeningYet) {
       return false;

@@ -4,6 +4,7 @@ import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -13,6 +14,7 @@ import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,12 +47,24 @@ public final class SparkOracle {
     if (shared == null) {
       Integer port = Integer.getInteger("alluvium.spark.port");
       try {
-        shared = port == null ? start() : attach(port);
+        shared = port == null ? start("spark", jvm -> {}) : attach(port);
       } catch (IOException e) {
         throw new UncheckedIOException("Cannot reach Spark", e);
       }
     }
     return shared;
+  }
+
+  /** Another Spark, whose catalog is a Hive metastore. The folder has the jars of spark-hive. */
+  public static SparkOracle onHive(String metastore, Path jars) throws IOException {
+    return start(
+        "spark-hive",
+        jvm -> {
+          jvm.command().add(1, "-Dspark.sql.catalogImplementation=hive");
+          jvm.command().add(1, "-Dspark.hadoop.hive.metastore.uris=" + metastore);
+          jvm.command().add(1, "-Dspark.hadoop.hive.exec.scratchdir=" + jvm.directory() + "/hive");
+          jvm.environment().merge("CLASSPATH", File.pathSeparator + jars + "/*", String::concat);
+        });
   }
 
   /** How Spark SQL names the table in a directory. */
@@ -86,10 +100,13 @@ public final class SparkOracle {
         socket.getInputStream(), socket.getOutputStream(), "the server on port " + port);
   }
 
-  private static SparkOracle start() throws IOException {
-    Path home = Files.createDirectories(Path.of("target", "spark").toAbsolutePath());
+  private static SparkOracle start(String folder, Consumer<ProcessBuilder> adjust)
+      throws IOException {
+    Path home = Files.createDirectories(Path.of("target", folder).toAbsolutePath());
     Path log = home.resolve("spark.log");
-    Process spark = SparkJvm.in(home).redirectError(log.toFile()).start();
+    ProcessBuilder jvm = SparkJvm.in(home).redirectError(log.toFile());
+    adjust.accept(jvm);
+    Process spark = jvm.start();
     return new SparkOracle(spark.getInputStream(), spark.getOutputStream(), log.toString());
   }
 }

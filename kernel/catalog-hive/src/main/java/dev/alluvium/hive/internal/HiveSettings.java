@@ -1,0 +1,140 @@
+package dev.alluvium.hive.internal;
+
+import dev.alluvium.catalog.MetastoreException;
+import dev.alluvium.catalog.MetastoreException.Reason;
+import java.io.File;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.URL;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import javax.xml.XMLConstants;
+import javax.xml.parsers.DocumentBuilder;
+import javax.xml.parsers.DocumentBuilderFactory;
+import javax.xml.parsers.ParserConfigurationException;
+import org.jspecify.annotations.Nullable;
+import org.w3c.dom.Element;
+import org.w3c.dom.NodeList;
+import org.xml.sax.SAXException;
+import org.xml.sax.helpers.DefaultHandler;
+
+/** Finds the metastore in the options, or in the files where Flink's Hive catalog looks. */
+final class HiveSettings {
+  static final String ENDPOINT = "endpoint";
+  static final String HIVE_CONF_DIR = "hive-conf-dir";
+  static final String HADOOP_CONF_DIR = "hadoop-conf-dir";
+
+  private static final String HIVE_SITE = "hive-site.xml";
+  private static final List<String> HADOOP_SITES =
+      List.of("core-site.xml", "hdfs-site.xml", "yarn-site.xml", "mapred-site.xml");
+  private static final List<String> UNSUPPORTED =
+      List.of(
+          "sasl.enabled",
+          "use.SSL",
+          "thrift.framed.transport.enabled",
+          "thrift.compact.protocol.enabled");
+  private static final Pattern ADDRESS = Pattern.compile("thrift://([^/@]+):(\\d{1,5})/?");
+
+  private final Map<String, String> properties = new HashMap<>();
+
+  private HiveSettings() {}
+
+  /** The servers, unresolved, in the order in which to try them. */
+  static List<InetSocketAddress> addresses(Map<String, String> options) {
+    HiveSettings settings = new HiveSettings();
+    String endpoint = options.get(ENDPOINT);
+    if (endpoint == null) {
+      settings.readEnvironment();
+    }
+    settings.readOption(HADOOP_CONF_DIR, options.get(HADOOP_CONF_DIR), HADOOP_SITES);
+    settings.readOption(HIVE_CONF_DIR, options.get(HIVE_CONF_DIR), List.of(HIVE_SITE));
+    settings.checkSupported();
+    String uris = endpoint != null ? endpoint : settings.properties.getOrDefault("uris", "");
+    if (uris.isBlank()) {
+      throw new MetastoreException(
+          Reason.INVALID,
+          "The Hive metastore has no address. Set '%s' to thrift://HOST:9083, or '%s' to a folder whose %s has hive.metastore.uris."
+              .formatted(ENDPOINT, HIVE_CONF_DIR, HIVE_SITE));
+    }
+    return Stream.of(uris.split(",")).map(HiveSettings::addressOf).toList();
+  }
+
+  private void readEnvironment() {
+    readFolder(System.getenv("HADOOP_CONF_DIR"), HADOOP_SITES);
+    URL onClassPath = ClassLoader.getSystemResource(HIVE_SITE);
+    if (onClassPath != null) {
+      read(onClassPath.toString());
+    }
+    readFolder(System.getenv("HIVE_CONF_DIR"), List.of(HIVE_SITE));
+  }
+
+  private void readOption(String key, @Nullable String folder, List<String> names) {
+    if (folder != null && !readFolder(folder.replaceFirst("^file:(//)?", ""), names)) {
+      throw new MetastoreException(
+          Reason.INVALID,
+          "Option '%s' must name a local folder with %s, and %s is none."
+              .formatted(key, String.join(" or ", names), folder));
+    }
+  }
+
+  private boolean readFolder(@Nullable String folder, List<String> names) {
+    if (folder == null) {
+      return false;
+    }
+    List<File> files = names.stream().map(n -> new File(folder, n)).filter(File::isFile).toList();
+    files.forEach(file -> read(file.toURI().toString()));
+    return !files.isEmpty();
+  }
+
+  /** Keeps the metastore's properties, whose names have had two prefixes. */
+  private void read(String file) {
+    try {
+      DocumentBuilderFactory parsers = DocumentBuilderFactory.newDefaultInstance();
+      parsers.setFeature(XMLConstants.FEATURE_SECURE_PROCESSING, true);
+      DocumentBuilder parser = parsers.newDocumentBuilder();
+      parser.setErrorHandler(new DefaultHandler());
+      NodeList all = parser.parse(file).getElementsByTagName("property");
+      for (int i = 0; i < all.getLength(); i++) {
+        String name = textOf((Element) all.item(i), "name");
+        if (name.matches("(hive\\.)?metastore\\..*")) {
+          properties.put(
+              name.replaceFirst("(hive\\.)?metastore\\.", "").replace("thrift.uris", "uris"),
+              textOf((Element) all.item(i), "value"));
+        }
+      }
+    } catch (IOException | ParserConfigurationException | SAXException e) {
+      throw new MetastoreException(
+          Reason.INVALID, "Cannot read " + file + " as Hadoop's XML: " + e.getMessage(), e);
+    }
+  }
+
+  private void checkSupported() {
+    for (String name : UNSUPPORTED) {
+      if (Boolean.parseBoolean(properties.get(name))) {
+        throw new MetastoreException(
+            Reason.UNSUPPORTED,
+            "The Hive metastore has hive.metastore.%s set, and Alluvium speaks only plain Thrift. Name its tables by their paths instead."
+                .formatted(name));
+      }
+    }
+  }
+
+  private static String textOf(Element property, String tag) {
+    NodeList found = property.getElementsByTagName(tag);
+    return found.getLength() == 0 ? "" : found.item(0).getTextContent().strip();
+  }
+
+  private static InetSocketAddress addressOf(String uri) {
+    Matcher parts = ADDRESS.matcher(uri.strip());
+    if (!parts.matches() || Integer.parseInt(parts.group(2)) > 65_535) {
+      throw new MetastoreException(
+          Reason.INVALID,
+          "The address of a Hive metastore must be thrift://HOST:PORT, or several with commas.");
+    }
+    return InetSocketAddress.createUnresolved(parts.group(1), Integer.parseInt(parts.group(2)));
+  }
+}

@@ -1,0 +1,5 @@
+/** The Hive metastore, through its Thrift API. */
+@NullMarked
+package dev.alluvium.hive.internal;
+
+import org.jspecify.annotations.NullMarked;
