@@ -10,7 +10,9 @@ import dev.alluvium.kernel.engine.ParquetOptions;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.expressions.Condition;
+import dev.alluvium.kernel.write.TableChange;
 import dev.alluvium.kernel.write.WriterOptions;
+import java.io.Serializable;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -45,6 +47,7 @@ public final class DeltaSinkBuilder {
   private OnRewind onRewind = OnRewind.FAIL;
   private boolean mergeSchema;
   private @Nullable Overwrite overwrite;
+  private @Nullable Runnable onCompletion;
   private @Nullable Compaction compaction;
 
   DeltaSinkBuilder(Location table, RowType rowType) {
@@ -126,6 +129,24 @@ public final class DeltaSinkBuilder {
     return this;
   }
 
+  /**
+   * As {@link #overwrite}, and the same commit makes these changes to the table, such as a {@link
+   * TableChange.Redefine}. The rows are written for the table as the changes leave it.
+   */
+  public DeltaSinkBuilder overwriteAndAlter(List<TableChange> changes) {
+    overwrite = new Overwrite.Altering(changes);
+    return this;
+  }
+
+  /**
+   * Runs an action within the job, once the input has ended and every row is committed. If it
+   * throws, the job fails. After a restart it may run again.
+   */
+  public <T extends Runnable & Serializable> DeltaSinkBuilder onCompletion(T action) {
+    onCompletion = action;
+    return this;
+  }
+
   /** The codec of the data files; by default the table's, else Snappy. */
   public DeltaSinkBuilder compression(ParquetOptions.Compression codec) {
     compression = codec;
@@ -193,7 +214,14 @@ public final class DeltaSinkBuilder {
       TableAccess access = TableAccess.of(table, storageOptions);
       TargetTable target =
           new TargetTable(
-              access, rowType, columns, partitionColumns, propertiesOfNewTable(), mergeSchema);
+              access,
+              rowType,
+              columns,
+              partitionColumns,
+              propertiesOfNewTable(),
+              mergeSchema,
+              overwrite instanceof Overwrite.Altering altering ? altering : null,
+              onCompletion);
       CommitPolicy policy =
           new CommitPolicy(overwrite, onRewind == OnRewind.CONTINUE)
               .compacting(compactionOf(files));

@@ -26,7 +26,7 @@ class DocsTest {
   @ParameterizedTest
   @MethodSource("pagesWithSql")
   void theSqlRunsAndItsQueriesFindRows(String page, @TempDir Path dir) throws Exception {
-    String sql = sqlOf(page).replaceAll("path' *= *'/?", "path' = '" + dir + "/");
+    String sql = sqlOf(page).replaceAll("((?:path|warehouse)' *= *'|path\\.`)/?", "$1" + dir + "/");
     assertThat(SharedCluster.run(sql))
         .contains("Flink SQL>")
         .doesNotContain("Empty set", "total of 0 row");

@@ -1,10 +1,11 @@
 package dev.alluvium.catalog;
 
 import dev.alluvium.kernel.engine.Location;
+import java.io.Serializable;
 import java.util.Map;
 
 /** What a name stands for. A metastore gives each map back exactly as it got it. */
-public sealed interface TableEntry {
+public sealed interface TableEntry extends Serializable {
   /**
    * A Delta table.
    *

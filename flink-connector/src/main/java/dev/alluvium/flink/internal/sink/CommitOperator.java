@@ -67,6 +67,7 @@ final class CommitOperator extends AbstractStreamOperator<CommittableMessage<Wri
   private transient @Nullable TableCommitter committer;
   private transient @Nullable ListState<byte[]> saved;
   private transient boolean inputEnded;
+  private transient boolean completed;
 
   CommitOperator(TargetTable target, CommitPolicy policy, boolean checkpointingConfigured) {
     this.target = target;
@@ -212,6 +213,11 @@ final class CommitOperator extends AbstractStreamOperator<CommittableMessage<Wri
   }
 
   private void finishBackgroundWork() throws InterruptedException {
+    Runnable onCompletion = target.onCompletion();
+    if (onCompletion != null && !completed && requireNonNull(committer).isComplete()) {
+      onCompletion.run();
+      completed = true;
+    }
     if (compactor != null) {
       compactor.finish();
     }

@@ -36,11 +36,7 @@ public record JobShape(boolean batch, boolean checkpoints, int slots) implements
     ReadableConfig config = env.getConfiguration();
     boolean batch = isBatch(input);
     boolean checkpoints = !batch && env.getCheckpointConfig().isCheckpointingEnabled();
-    Optional<String> endless =
-        input.getTransformation().getTransitivePredecessors().stream()
-            .filter(source -> isUnbounded(source) && !readsInputFormat(source))
-            .map(Transformation::getName)
-            .findFirst();
+    Optional<String> endless = endlessSource(input);
     if (endless.isPresent() && policy.overwrite() != null) {
       throw refusal(
           "An overwrite commits when its input ends, but the source '%s' is unbounded."
@@ -58,6 +54,14 @@ public record JobShape(boolean batch, boolean checkpoints, int slots) implements
     }
     return new JobShape(
         batch, checkpoints, config.getOptional(TaskManagerOptions.NUM_TASK_SLOTS).orElse(0));
+  }
+
+  /** The name of a source of these rows that never ends, if there is one. */
+  public static Optional<String> endlessSource(DataStream<?> input) {
+    return input.getTransformation().getTransitivePredecessors().stream()
+        .filter(source -> isUnbounded(source) && !readsInputFormat(source))
+        .map(Transformation::getName)
+        .findFirst();
   }
 
   /** A quarter of the heap of one slot, within a limit. Call it where the writer runs. */

@@ -1,8 +1,10 @@
 package dev.alluvium.flink.internal.sink;
 
 import dev.alluvium.kernel.expressions.Condition;
+import dev.alluvium.kernel.write.TableChange;
 import dev.alluvium.kernel.write.Transaction;
 import java.io.Serializable;
+import java.util.List;
 
 /** The rows that a job replaces. */
 public sealed interface Overwrite extends Serializable {
@@ -13,6 +15,19 @@ public sealed interface Overwrite extends Serializable {
     @Override
     public void applyTo(Transaction commit) {
       commit.overwrite(rows);
+    }
+  }
+
+  /** All rows, together with changes to the table that the new rows are written for. */
+  record Altering(List<TableChange> changes) implements Overwrite {
+    public Altering {
+      changes = List.copyOf(changes);
+    }
+
+    @Override
+    public void applyTo(Transaction commit) {
+      commit.overwrite(Condition.TRUE);
+      changes.forEach(commit::alter);
     }
   }
 

@@ -6,7 +6,6 @@ import dev.alluvium.kernel.Snapshot;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.write.DataWriter;
-import dev.alluvium.kernel.write.Operation;
 import dev.alluvium.kernel.write.UpsertWriter;
 import dev.alluvium.kernel.write.WriteSpec;
 import dev.alluvium.kernel.write.WriterOptions;
@@ -137,7 +136,7 @@ public final class RowWriter implements CommittingSinkWriter<RowData, WrittenFil
         job.batch()
             ? target.prepare(open.table(), retries)
             : target.awaitPrepared(open.table(), retries);
-    WriteSpec spec = snapshot.begin(Operation.APPEND).writeSpec();
+    WriteSpec spec = target.writeSpec(snapshot);
     RowCopier copier = target.copierFor(spec);
     output =
         new Output(

@@ -158,6 +158,11 @@ final class TableCommitter {
     commitUpTo(PendingBatch.READY);
   }
 
+  /** Whether the input has ended, and all of it is in the table. */
+  boolean isComplete() {
+    return inputEnded && !overwriteIsDue() && state.pending().isEmpty() && waitingSince().isEmpty();
+  }
+
   int pendingBatches() {
     return state.pending().size();
   }

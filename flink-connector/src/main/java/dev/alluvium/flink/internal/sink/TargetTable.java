@@ -26,6 +26,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,6 +37,8 @@ import org.slf4j.LoggerFactory;
  * @param partitionColumns as declared; if empty, an existing table may have any
  * @param properties for a table that has to be created
  * @param mergeSchema whether the table gains the rows' new columns and wider types
+ * @param altering the changes that the job commits together with its rows, if there are any
+ * @param onCompletion runs once the input has ended and every row is committed
  */
 public record TargetTable(
     TableAccess access,
@@ -43,7 +46,9 @@ public record TargetTable(
     List<String> columns,
     List<String> partitionColumns,
     Map<String, String> properties,
-    boolean mergeSchema)
+    boolean mergeSchema,
+    Overwrite.@Nullable Altering altering,
+    @Nullable Runnable onCompletion)
     implements Serializable {
   private static final Logger LOG = LoggerFactory.getLogger(TargetTable.class);
   private static final Duration PREPARE_TIMEOUT = Duration.ofMinutes(10);
@@ -52,6 +57,16 @@ public record TargetTable(
     columns = List.copyOf(columns);
     partitionColumns = List.copyOf(partitionColumns);
     properties = Map.copyOf(properties);
+  }
+
+  /** Describes how to write the job's files. */
+  WriteSpec writeSpec(Snapshot table) {
+    if (altering == null) {
+      return table.begin(Operation.APPEND).writeSpec();
+    }
+    Transaction commit = table.begin(Operation.OVERWRITE);
+    altering.applyTo(commit);
+    return commit.writeSpec();
   }
 
   public Location location() {

@@ -52,6 +52,13 @@ public sealed interface TableChange extends Serializable {
   /** Before NOT NULL is set, the commit checks every row of the table. */
   record SetNullable(ColumnPath column, boolean nullable) implements TableChange {}
 
+  /**
+   * Gives the table other columns, partitions and properties. It keeps its id, its history, and its
+   * {@code delta.*} properties apart from those that name columns. The transaction must first
+   * overwrite every row.
+   */
+  record Redefine(TableDefinition definition) implements TableChange {}
+
   /** Sets the comment of a column; null removes it. */
   record SetComment(ColumnPath column, @Nullable String comment) implements TableChange {}
 

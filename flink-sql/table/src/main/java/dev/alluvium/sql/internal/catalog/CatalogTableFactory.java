@@ -4,12 +4,19 @@ import dev.alluvium.catalog.TableEntry;
 import dev.alluvium.catalog.TableName;
 import dev.alluvium.engine.StorageOptions;
 import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.sql.internal.metadata.MetadataSource;
+import dev.alluvium.sql.internal.metadata.MetadataTable;
+import dev.alluvium.sql.internal.options.Parsers;
 import dev.alluvium.sql.internal.options.TableOptions;
+import dev.alluvium.sql.internal.sink.DeltaTableSink;
+import dev.alluvium.sql.internal.source.SourceOptions;
 import dev.alluvium.sql.internal.table.DeltaTableFactory;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.source.DynamicTableSource;
@@ -32,6 +39,18 @@ final class CatalogTableFactory implements DynamicTableSourceFactory, DynamicTab
 
   @Override
   public DynamicTableSource createDynamicTableSource(Context context) {
+    String shown = context.getCatalogTable().getOptions().get(MetadataTable.OPTION);
+    if (shown != null && isDelta(context)) {
+      Map<String, String> options = new TreeMap<>(context.getCatalogTable().getOptions());
+      options.remove(MetadataTable.OPTION);
+      TableOptions checked = TableOptions.of(options, List.of(), DeltaTableFactory.OPTIONS);
+      return new MetadataSource(
+          Parsers.choice(MetadataTable.class).apply(shown),
+          lake.access(
+              MetadataTable.subject(nameOf(context)),
+              new TableEntry.Delta(checked.location(), false, options)),
+          SourceOptions.version(checked));
+    }
     return isDelta(context)
         ? delta.createDynamicTableSource(forConnector(context))
         : other(DynamicTableSourceFactory.class, context).createDynamicTableSource(context);
@@ -39,6 +58,17 @@ final class CatalogTableFactory implements DynamicTableSourceFactory, DynamicTab
 
   @Override
   public DynamicTableSink createDynamicTableSink(Context context) {
+    if (context.getCatalogTable().getOptions().containsKey(MetadataTable.OPTION)) {
+      throw new ValidationException(
+          "'%s' shows a table's log, and cannot be written.".formatted(nameOf(context)));
+    }
+    if (isDelta(context) && Statement.isTableAsSelect()) {
+      return new TableAsSelect(
+          lake,
+          nameOf(context),
+          context.getCatalogTable(),
+          options -> (DeltaTableSink) delta.createDynamicTableSink(forConnector(context, options)));
+    }
     return isDelta(context)
         ? delta.createDynamicTableSink(forConnector(context))
         : other(DynamicTableSinkFactory.class, context).createDynamicTableSink(context);
@@ -61,7 +91,11 @@ final class CatalogTableFactory implements DynamicTableSourceFactory, DynamicTab
 
   /** Takes out the table's properties, so that any unknown key that is left came from a hint. */
   private Context forConnector(Context context) {
-    Map<String, String> options = new TreeMap<>(context.getCatalogTable().getOptions());
+    return forConnector(context, context.getCatalogTable().getOptions());
+  }
+
+  private Context forConnector(Context context, Map<String, String> given) {
+    Map<String, String> options = new TreeMap<>(given);
     Location location = TableOptions.locationIn(options);
     Map<String, String> storage = lake.storage(location, options);
     if (options.keySet().stream().anyMatch(WithClause::isProperty)) {

@@ -150,6 +150,7 @@ abstract class DatabaseCatalog extends TablesOnlyCatalog {
 
   private List<String> list(String database, BiFunction<Metastore, String, List<String>> names)
       throws DatabaseNotExistException {
+    lake().settle();
     try {
       return Lake.isPathDatabase(database) ? List.of() : names.apply(lake().metastore(), database);
     } catch (MetastoreException e) {

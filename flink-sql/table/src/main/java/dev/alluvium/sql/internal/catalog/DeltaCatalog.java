@@ -9,6 +9,7 @@ import dev.alluvium.flink.internal.TableAccess;
 import dev.alluvium.kernel.AsOf;
 import dev.alluvium.kernel.Snapshot;
 import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.sql.internal.metadata.MetadataTable;
 import dev.alluvium.sql.internal.metadata.Partitions;
 import dev.alluvium.sql.internal.procedures.Procedures;
 import java.time.Instant;
@@ -78,11 +79,17 @@ public final class DeltaCatalog extends DatabaseCatalog {
 
   @Override
   public boolean tableExists(ObjectPath path) {
-    return lake().find(nameOf(path)).isPresent();
+    Optional<TableEntry> entry = lake().find(MetadataTable.subject(nameOf(path)));
+    return entry.isPresent()
+        && (entry.get() instanceof TableEntry.Delta || MetadataTable.named(nameOf(path)).isEmpty());
   }
 
   @Override
   public CatalogBaseTable getTable(ObjectPath path) throws TableNotExistException {
+    if (MetadataTable.named(nameOf(path)).isPresent()) {
+      return Presentation.ofLog(nameOf(path), requireDelta(path, "A metadata table"), Map.of())
+          .build();
+    }
     TableEntry entry = require(path);
     if (entry instanceof TableEntry.View view) {
       return OtherDefinitions.toView(view);
@@ -106,7 +113,7 @@ public final class DeltaCatalog extends DatabaseCatalog {
   public CatalogBaseTable getTable(ObjectPath path, long timestamp) throws TableNotExistException {
     TableEntry.Delta entry = requireDelta(path, "FOR SYSTEM_TIME AS OF a time");
     Instant time = Instant.ofEpochMilli(timestamp);
-    try (OpenTable open = lake().access(nameOf(path), entry).open()) {
+    try (OpenTable open = lake().access(MetadataTable.subject(nameOf(path)), entry).open()) {
       // The kernel refuses a time after the last commit. Only for one in the future is that a help.
       Snapshot snapshot =
           open.table()
@@ -114,8 +121,10 @@ public final class DeltaCatalog extends DatabaseCatalog {
                   time.isAfter(open.engine().clock().instant())
                       ? AsOf.time(time)
                       : AsOf.version(open.table().lastVersionUntil(time)));
-      return Presentation.of(
-              entry, snapshot.metadata(), Map.of("scan.version", Long.toString(snapshot.version())))
+      Map<String, String> version = Map.of("scan.version", Long.toString(snapshot.version()));
+      return (MetadataTable.named(nameOf(path)).isPresent()
+              ? Presentation.ofLog(nameOf(path), entry, version)
+              : Presentation.of(entry, snapshot.metadata(), version))
           .snapshot(timestamp)
           .build();
     }
@@ -125,7 +134,7 @@ public final class DeltaCatalog extends DatabaseCatalog {
   public void createTable(ObjectPath path, CatalogBaseTable table, boolean ignoreIfExists)
       throws TableAlreadyExistException, DatabaseNotExistException {
     requireDatabase(path.getDatabaseName());
-    TableName name = nameOf(path);
+    TableName name = MetadataTable.refuse(nameOf(path));
     try {
       if (tableExists(path)) {
         throw MetastoreException.tableExists(name);
@@ -184,6 +193,7 @@ public final class DeltaCatalog extends DatabaseCatalog {
       return;
     }
     require(path);
+    MetadataTable.refuse(new TableName(path.getDatabaseName(), newName));
     try {
       lake().metastore().renameTable(registeredName(path), newName);
     } catch (MetastoreException e) {
@@ -203,7 +213,7 @@ public final class DeltaCatalog extends DatabaseCatalog {
     TableEntry entry = require(path);
     if (entry instanceof TableEntry.Delta && Statement.isTableAsSelect()) {
       throw new CatalogException(
-          "Flink would drop '%s' before the query that replaces it has run. First SET '%s' = 'true'."
+          "Flink would drop '%s' before the query that replaces it has run. First SET '%s' = 'true'; to replace it by another connector's table, drop it yourself."
               .formatted(nameOf(path), TableConfigOptions.TABLE_RTAS_CTAS_ATOMICITY_ENABLED.key()));
     }
     lake().drop(registeredName(path), entry);
@@ -251,12 +261,17 @@ public final class DeltaCatalog extends DatabaseCatalog {
   }
 
   private TableEntry require(ObjectPath path) throws TableNotExistException {
-    return lake().find(nameOf(path)).orElseThrow(() -> new TableNotExistException(getName(), path));
+    return lake()
+        .find(MetadataTable.refuse(nameOf(path)))
+        .orElseThrow(() -> new TableNotExistException(getName(), path));
   }
 
   private TableEntry.Delta requireDelta(ObjectPath path, String what)
       throws TableNotExistException {
-    if (require(path) instanceof TableEntry.Delta entry) {
+    if (lake()
+            .find(MetadataTable.subject(nameOf(path)))
+            .orElseThrow(() -> new TableNotExistException(getName(), path))
+        instanceof TableEntry.Delta entry) {
       return entry;
     }
     throw new ValidationException(

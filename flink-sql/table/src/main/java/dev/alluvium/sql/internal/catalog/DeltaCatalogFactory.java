@@ -3,6 +3,8 @@ package dev.alluvium.sql.internal.catalog;
 import dev.alluvium.sql.internal.options.JobClasses;
 import java.util.Set;
 import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.WritableConfig;
+import org.apache.flink.table.api.config.TableConfigOptions;
 import org.apache.flink.table.catalog.Catalog;
 import org.apache.flink.table.factories.CatalogFactory;
 
@@ -30,6 +32,12 @@ public final class DeltaCatalogFactory implements CatalogFactory {
   }
 
   private static Catalog catalog(Context context) {
+    // Flink's default is to drop a table before the query that replaces it has run.
+    ConfigOption<Boolean> atomic = TableConfigOptions.TABLE_RTAS_CTAS_ATOMICITY_ENABLED;
+    if (context.getConfiguration().getOptional(atomic).isEmpty()
+        && context.getConfiguration() instanceof WritableConfig session) {
+      session.set(atomic, true);
+    }
     return new DeltaCatalog(
         CatalogSettings.of(context.getName(), context.getOptions(), context.getClassLoader()),
         context.getConfiguration(),

@@ -14,6 +14,8 @@ import dev.alluvium.flink.internal.TableAccess;
 import dev.alluvium.kernel.actions.Metadata;
 import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.Location;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -28,6 +30,7 @@ final class Lake implements AutoCloseable {
   private final Supplier<Map<String, String>> flinkConfig;
   private final Engine engine;
   private final Metastore metastore;
+  private final List<Publication> awaited = new ArrayList<>();
   private final MetadataCache cache = new MetadataCache();
 
   /**
@@ -95,8 +98,24 @@ final class Lake implements AutoCloseable {
     }
   }
 
+  /** No job can reach an in-memory metastore, so this side looks out for the job's end. */
+  synchronized void await(Publication table) {
+    awaited.add(table);
+  }
+
+  /** Registers the awaited tables whose jobs have ended well. */
+  synchronized void settle() {
+    for (Publication table : List.copyOf(awaited)) {
+      if (table.takeNotice()) {
+        awaited.remove(table);
+        table.register(this);
+      }
+    }
+  }
+
   Optional<TableEntry> find(TableName name) {
     if (!isPath(name)) {
+      settle();
       return metastore.findTable(name);
     }
     TableEntry.Delta entry = new TableEntry.Delta(Location.of(name.table()), false, Map.of());

@@ -2,8 +2,12 @@ package dev.alluvium.sql.internal.catalog;
 
 import dev.alluvium.flink.internal.data.FlinkToDelta;
 import dev.alluvium.kernel.DeltaTable;
+import dev.alluvium.kernel.Snapshot;
+import dev.alluvium.kernel.actions.Metadata;
+import dev.alluvium.kernel.expressions.Condition;
 import dev.alluvium.kernel.types.StructField;
 import dev.alluvium.kernel.types.StructType;
+import dev.alluvium.kernel.write.Operation;
 import dev.alluvium.kernel.write.TableChange;
 import dev.alluvium.kernel.write.TableDefinition;
 import dev.alluvium.kernel.write.Transaction;
@@ -14,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.flink.table.catalog.Column;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.catalog.ResolvedSchema;
@@ -62,15 +67,26 @@ record NewTable(TableDefinition definition, String comment, Map<String, String> 
   /** The commit that creates the table. */
   Transaction create(DeltaTable table) {
     Transaction commit = table.create(definition);
-    describe(commit);
+    description(commit.metadata()).forEach(commit::alter);
     return commit;
   }
 
-  /** Adds the comment and the declarations to a commit that gives the table its definition. */
-  void describe(Transaction commit) {
-    commit.alter(new TableChange.SetDescription(comment.isEmpty() ? null : comment));
-    SchemaText.read(declarations, Declarations.PREFIX)
-        .map(schema -> Declarations.write(schema, commit.metadata().schema()))
-        .ifPresent(stored -> commit.alter(new TableChange.SetProperties(stored)));
+  /** The changes by which an overwrite turns an existing table into this one. */
+  List<TableChange> replace(Snapshot table) {
+    TableChange redefine = new TableChange.Redefine(definition);
+    Transaction rehearsal = table.begin(Operation.OVERWRITE);
+    rehearsal.overwrite(Condition.TRUE);
+    rehearsal.alter(redefine);
+    return Stream.concat(Stream.of(redefine), description(rehearsal.metadata()).stream()).toList();
+  }
+
+  /** Sets the comment and the declarations of a table that has the definition. */
+  private List<TableChange> description(Metadata defined) {
+    return List.of(
+        new TableChange.SetDescription(comment.isEmpty() ? null : comment),
+        new TableChange.SetProperties(
+            SchemaText.read(declarations, Declarations.PREFIX)
+                .map(schema -> Declarations.write(schema, defined.schema()))
+                .orElse(Map.of())));
   }
 }

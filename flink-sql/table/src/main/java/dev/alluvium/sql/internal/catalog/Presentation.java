@@ -1,13 +1,17 @@
 package dev.alluvium.sql.internal.catalog;
 
 import dev.alluvium.catalog.TableEntry;
+import dev.alluvium.catalog.TableName;
 import dev.alluvium.kernel.actions.Metadata;
+import dev.alluvium.sql.internal.metadata.MetadataTable;
 import dev.alluvium.sql.internal.options.TableOptions;
 import dev.alluvium.sql.internal.sink.SinkOptions;
 import dev.alluvium.sql.internal.table.DeltaTableFactory;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.catalog.CatalogTable;
 
 /** A Delta table as Flink is shown it. */
@@ -44,6 +48,18 @@ final class Presentation {
                     column ->
                         names.stream().filter(column::equalsIgnoreCase).findFirst().orElse(column))
                 .toList())
+        .options(options);
+  }
+
+  /** The metadata table of this name, which shows the entry's log. */
+  static CatalogTable.Builder ofLog(
+      TableName name, TableEntry.Delta entry, Map<String, String> more) {
+    MetadataTable table = MetadataTable.named(name).orElseThrow();
+    Map<String, String> options = options(entry);
+    options.put(MetadataTable.OPTION, table.name().toLowerCase(Locale.ROOT));
+    options.putAll(more);
+    return CatalogTable.newBuilder()
+        .schema(Schema.newBuilder().fromRowDataType(table.type()).build())
         .options(options);
   }
 

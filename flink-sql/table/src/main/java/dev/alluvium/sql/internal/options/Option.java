@@ -9,8 +9,8 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /**
- * One option, with all of its spellings. It has no default: the builders of the source and the sink
- * hold those.
+ * One option, with all of its spellings. It applies no default: the builders of the source and the
+ * sink hold those. The reference in the docs is generated from each option's {@link Manual}.
  *
  * <p>A parser refuses a value with an {@link IllegalArgumentException} whose message says what to
  * do instead. {@link Parsers} has the common ones.
@@ -19,18 +19,24 @@ public final class Option<T> {
   private final String key;
   private final Function<String, T> parser;
   private final Map<String, Function<String, Optional<T>>> spellings;
+  private final Manual manual;
+
+  /** What the reference says, in Markdown. {@code byDefault} is empty if there is no default. */
+  public record Manual(String byDefault, String meaning) {}
 
   private Option(
       String key,
       Function<String, T> parser,
-      Map<String, Function<String, Optional<T>>> spellings) {
+      Map<String, Function<String, Optional<T>>> spellings,
+      Manual manual) {
+    this.manual = manual;
     this.key = key;
     this.parser = parser;
     this.spellings = spellings;
   }
 
   public static <T> Option<T> of(String key, Function<String, T> parser) {
-    return new Option<>(key, parser, Map.of()).also(key);
+    return new Option<>(key, parser, Map.of(), new Manual("", "")).also(key);
   }
 
   /** An option that is known, and refused whatever its value. */
@@ -61,6 +67,15 @@ public final class Option<T> {
     return with(alias, value -> Parsers.flag(value) ? Optional.of(whenTrue) : Optional.empty());
   }
 
+  /** Describes the option for the reference. */
+  public Option<T> doc(String byDefault, String meaning) {
+    return new Option<>(key, parser, spellings, new Manual(byDefault, meaning));
+  }
+
+  public Manual manual() {
+    return manual;
+  }
+
   /** The main spelling. */
   public String key() {
     return key;
@@ -83,6 +98,6 @@ public final class Option<T> {
   private Option<T> with(String alias, Function<String, Optional<T>> aliasParser) {
     Map<String, Function<String, Optional<T>>> more = new LinkedHashMap<>(spellings);
     more.put(alias, aliasParser);
-    return new Option<>(key, parser, more);
+    return new Option<>(key, parser, more, manual);
   }
 }

@@ -18,16 +18,23 @@ import org.apache.flink.table.factories.FactoryUtil;
 /** The options of one table, from its DDL and its hints together. Keys ignore case. */
 public final class TableOptions {
   public static final Option<Location> PATH =
-      Option.of("table-path", (String path) -> Location.of(path)).also("table_path", "path");
+      Option.of("table-path", (String path) -> Location.of(path))
+          .also("table_path", "path")
+          .doc("", "A URI, or a local path. In a catalog with a warehouse it may be left out.");
 
   /**
    * Where a catalog put a table. It is apart from {@link #PATH} because {@code CREATE TABLE LIKE}
    * copies options, and the copy must get a place of its own.
    */
   public static final Option<Location> CATALOG_LOCATION =
-      Option.of("catalog.location", (String path) -> Location.of(path));
+      Option.of("catalog.location", (String path) -> Location.of(path))
+          .doc(
+              "",
+              "Where the catalog put a table that has no `table-path`. `SHOW CREATE TABLE` shows it, and `CREATE TABLE` in the catalog ignores it.");
 
-  public static final Option<List<String>> PARTITIONS = Option.of("partitions", Parsers::names);
+  public static final Option<List<String>> PARTITIONS =
+      Option.of("partitions", Parsers::names)
+          .doc("", "The partition columns with commas between them, as in `PARTITIONED BY`.");
 
   private static final String PROPERTY_PREFIX = "delta.";
   private static final List<String> READ_BY_FLINK =
@@ -67,6 +74,10 @@ public final class TableOptions {
   public static TableOptions of(
       Map<String, String> options, List<String> partitionedBy, List<Option<?>> known) {
     Map<String, String> given = new TreeMap<>(options);
+    if (isTrue(given, "ignoreChanges") || isTrue(given, "skipChangeCommits")) {
+      // Each of those includes it, and jobs that come from Delta's own connectors often set both.
+      given.keySet().removeIf("ignoreDeletes"::equalsIgnoreCase);
+    }
     TableOptions table = new TableOptions(given, partitionedBy, locationIn(given), Map.of());
     table.checkKeys(known);
     for (Option<?> option : known) {
@@ -213,6 +224,12 @@ public final class TableOptions {
       }
     }
     return found;
+  }
+
+  private static boolean isTrue(Map<String, String> given, String key) {
+    return given.entrySet().stream()
+        .anyMatch(
+            e -> e.getKey().equalsIgnoreCase(key) && e.getValue().strip().equalsIgnoreCase("true"));
   }
 
   private static boolean startsWith(String key, String prefix) {

@@ -39,37 +39,98 @@ public final class SinkOptions {
   }
 
   public static final Option<Mode> MODE =
-      Option.of("sink.mode", Parsers.choice(Mode.class)).also("write.mode");
-  static final Option<Integer> PARALLELISM = Option.of("sink.parallelism", Parsers::positiveInt);
-  static final Option<String> UID = Option.of("sink.uid", Parsers::text).also("uid");
-  static final Option<String> NAME = Option.of("sink.name", Parsers::text).also("name");
+      Option.of("sink.mode", Parsers.choice(Mode.class))
+          .also("write.mode")
+          .doc(
+              "`upsert` with a primary key, else `append`",
+              "`append` ignores the key. Upserts are shuffled by their key, whatever `sink.shuffle` says.");
+  static final Option<Integer> PARALLELISM =
+      Option.of("sink.parallelism", Parsers::positiveInt)
+          .doc("The input's", "The number of writers.");
+  static final Option<String> UID =
+      Option.of("sink.uid", Parsers::text)
+          .also("uid")
+          .doc(
+              "",
+              "Keeps the sink's state findable when the job changes. It must differ between the sinks of a job.");
+  static final Option<String> NAME =
+      Option.of("sink.name", Parsers::text)
+          .also("name")
+          .doc(
+              "",
+              "The operators' name. With this or `sink.uid`, Flink's SQL lineage lacks the table's namespace.");
   static final Option<OverwriteMode> OVERWRITE_MODE =
       Option.of("sink.overwrite-mode", Parsers.choice(OverwriteMode.class))
-          .also("partitionOverwriteMode");
+          .also("partitionOverwriteMode")
+          .doc(
+              "`dynamic`",
+              "What `INSERT OVERWRITE` replaces: the partitions written, or with `static` all that the statement names.");
 
   private static final Option<Long> TARGET_FILE_SIZE =
       Option.of("sink.target-file-size", Parsers::bytes)
-          .also("file_rolling.size", orUnlimited(Parsers::bytes));
+          .also("file_rolling.size", orUnlimited(Parsers::bytes))
+          .doc("`128 mb`", "The size at which a file is closed. A checkpoint closes every file.");
   private static final Option<Long> MAX_FILE_ROWS =
       Option.of("sink.max-file-rows", Parsers::positive)
-          .also("file_rolling.count", orUnlimited(Parsers::positive));
+          .also("file_rolling.count", orUnlimited(Parsers::positive))
+          .doc("No limit", "The rows at which a file is closed.");
   private static final Option<Rolling> ROLLING =
-      Option.of("file_rolling.strategy", Parsers.choice(Rolling.class));
+      Option.of("file_rolling.strategy", Parsers.choice(Rolling.class))
+          .doc(
+              "",
+              "`size` ignores `sink.max-file-rows`, and `count` ignores `sink.target-file-size`.");
   private static final Option<Compression> COMPRESSION =
-      Option.of("sink.compression", Parsers.choice(Compression.class));
-  static final Option<Long> BUFFER_SIZE = Option.of("sink.buffer-size", Parsers::bytes);
+      Option.of("sink.compression", Parsers.choice(Compression.class))
+          .doc(
+              "The table's",
+              "`snappy`, `zstd`, `gzip`, `lz4_raw` or `none`. The table's is `delta.parquet.compression.codec` if that names one of these, else `snappy`.");
+  static final Option<Long> BUFFER_SIZE =
+      Option.of("sink.buffer-size", Parsers::bytes)
+          .doc(
+              "A quarter of a slot's heap, at most `256 mb`",
+              "One writer's heap for all of its open files.");
   private static final Option<Shuffle> SHUFFLE =
-      Option.of("sink.shuffle", Parsers.choice(Shuffle.class));
+      Option.of("sink.shuffle", Parsers.choice(Shuffle.class))
+          .doc(
+              "`auto`",
+              "`partition` sends each partition to one writer, and `none` leaves rows where they are. `auto` is `none` in batch mode; otherwise it is `partition`, but spreads a busy partition over several writers.");
   private static final Option<Evolution> EVOLUTION =
       Option.of("sink.schema-evolution", Parsers.choice(Evolution.class))
           .also(
               "schema_evolution.mode",
-              Parsers.choice(Map.of("no", Evolution.NONE, "newcolumn", Evolution.MERGE)))
-          .also("mergeSchema", value -> Parsers.flag(value) ? Evolution.MERGE : Evolution.NONE);
+              Parsers.choice(
+                  Map.of(
+                      "no",
+                      Evolution.NONE,
+                      "newcolumn",
+                      Evolution.MERGE,
+                      "new_column",
+                      Evolution.MERGE)))
+          .also("mergeSchema", value -> Parsers.flag(value) ? Evolution.MERGE : Evolution.NONE)
+          .doc("`none`", "`merge` adds the query's new columns to the table, and widens types.");
   private static final Option<Compaction> COMPACTION =
-      Option.of("sink.compaction", Parsers.choice(Compaction.class));
+      Option.of("sink.compaction", Parsers.choice(Compaction.class))
+          .doc(
+              "`own` in a job that takes checkpoints and does not overwrite, else `none`",
+              "Which files the job compacts: `own`, `all` or `none`.");
   private static final Option<OnRewind> ON_REWIND =
-      Option.of("sink.on-rewind", Parsers.choice(OnRewind.class));
+      Option.of("sink.on-rewind", Parsers.choice(OnRewind.class))
+          .doc(
+              "`fail`",
+              "When restored state is older than what the sink has committed. With `continue` rows may repeat, and none is lost.");
+
+  /** Of Delta's own sink. Ours does the log's upkeep as the table's properties say. */
+  private static final Option<String> CHECKPOINT_FREQUENCY =
+      Option.of("checkpoint.frequency", Parsers::text)
+          .doc("", "Accepted, and has no effect: `delta.checkpointInterval` decides.");
+
+  private static final Option<Boolean> CHECKSUMS =
+      Option.of("checksum.enable", Parsers::flag)
+          .doc("", "Accepted, and has no effect: checksums are always written.");
+
+  private static final Option<String> CREDENTIALS_SOURCE =
+      Option.of("credentials.source", Parsers.choice(Map.of("uc", "uc", "ambient", "ambient")))
+          .doc("", "`uc` or `ambient`. Accepted, and has no effect.");
 
   public static final List<Option<?>> ALL =
       List.of(
@@ -86,7 +147,10 @@ public final class SinkOptions {
           EVOLUTION,
           OVERWRITE_MODE,
           COMPACTION,
-          ON_REWIND);
+          ON_REWIND,
+          CHECKPOINT_FREQUENCY,
+          CHECKSUMS,
+          CREDENTIALS_SOURCE);
 
   private SinkOptions() {}
 

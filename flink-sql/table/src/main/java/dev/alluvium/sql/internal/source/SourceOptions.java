@@ -4,6 +4,7 @@ import dev.alluvium.flink.lookup.DeltaLookupBuilder;
 import dev.alluvium.flink.source.ChangeMode;
 import dev.alluvium.flink.source.DeltaSource;
 import dev.alluvium.flink.source.DeltaSourceBuilder;
+import dev.alluvium.kernel.AsOf;
 import dev.alluvium.sql.internal.lookup.LookupOptions;
 import dev.alluvium.sql.internal.options.Option;
 import dev.alluvium.sql.internal.options.Parsers;
@@ -27,41 +28,76 @@ public final class SourceOptions {
   private static final long LATEST = -1;
 
   private static final Option<Mode> MODE =
-      Option.of("scan.mode", Parsers.choice(Mode.class)).also("mode");
+      Option.of("scan.mode", Parsers.choice(Mode.class))
+          .also("mode")
+          .doc(
+              "`batch`",
+              "`batch` or `streaming`. In a streaming job, a start, a poll interval or `scan.changes` makes `streaming` the default.");
   private static final Option<Long> VERSION =
-      Option.of("scan.version", Parsers::nonNegative).also("versionAsOf");
+      Option.of("scan.version", Parsers::nonNegative)
+          .also("versionAsOf")
+          .doc("latest", "The version of the snapshot.");
   private static final Option<Instant> TIMESTAMP =
-      Option.of("scan.timestamp", Parsers::time).also("timestampAsOf");
+      Option.of("scan.timestamp", Parsers::time)
+          .also("timestampAsOf")
+          .doc("latest", "The snapshot at that time. Times without an offset are UTC.");
   private static final Option<Long> START_VERSION =
-      Option.of("scan.start-version", SourceOptions::startVersion).also("startingVersion");
+      Option.of("scan.start-version", SourceOptions::startVersion)
+          .also("startingVersion")
+          .doc(
+              "",
+              "Changes only, from this version inclusive. `latest` means the commits after the newest.");
   private static final Option<Instant> START_TIMESTAMP =
-      Option.of("scan.start-timestamp", Parsers::time).also("startingTimestamp");
+      Option.of("scan.start-timestamp", Parsers::time)
+          .also("startingTimestamp")
+          .doc("", "Changes only, from the first commit at or after this time.");
   private static final Option<Long> END_VERSION =
-      Option.of("scan.end-version", Parsers::nonNegative).also("endingVersion");
+      Option.of("scan.end-version", Parsers::nonNegative)
+          .also("endingVersion")
+          .doc("", "Ends after this version. Only `streaming` waits for it.");
   private static final Option<Instant> END_TIMESTAMP =
-      Option.of("scan.end-timestamp", Parsers::time).also("endingTimestamp");
+      Option.of("scan.end-timestamp", Parsers::time)
+          .also("endingTimestamp")
+          .doc("", "Ends after the last commit at or before this time.");
   private static final Option<Duration> POLL_INTERVAL =
-      Option.of("scan.poll-interval", Parsers::duration).also("updateCheckIntervalMillis");
+      Option.of("scan.poll-interval", Parsers::duration)
+          .also("updateCheckIntervalMillis")
+          .doc("`1 s`", "The time between looks at the log.");
 
   /** The wait before the first poll in Delta's earlier Flink connector. Ours needs none. */
   private static final Option<Duration> POLL_DELAY =
-      Option.of("updateCheckDelayMillis", Parsers::duration);
+      Option.of("updateCheckDelayMillis", Parsers::duration)
+          .doc("", "Accepted, and has no effect.");
 
+  private static final Option<Long> BATCH_SIZE =
+      Option.of("parquetBatchSize", Parsers::positive).doc("", "Accepted, and has no effect.");
   private static final Option<Long> MAX_FILES =
-      Option.of("scan.max-files-per-poll", Parsers::positive).also("maxFilesPerTrigger");
+      Option.of("scan.max-files-per-poll", Parsers::positive)
+          .also("maxFilesPerTrigger")
+          .doc(
+              "none",
+              "The files that a stream takes on in each poll interval. A changelog takes whole commits, and then waits longer.");
   private static final Option<ChangeMode> CHANGES =
       Option.of("scan.changes", Parsers.choice(ChangeMode.class))
           .alsoFlag("ignoreDeletes", ChangeMode.SKIP_DELETES)
           .alsoFlag("skipChangeCommits", ChangeMode.SKIP)
           .alsoFlag("ignoreChanges", ChangeMode.RE_EMIT)
-          .alsoFlag("readChangeFeed", ChangeMode.FEED);
-  private static final Option<Long> SPLIT_SIZE = Option.of("scan.split-size", Parsers::bytes);
+          .alsoFlag("readChangeFeed", ChangeMode.FEED)
+          .doc(
+              "`fail`",
+              "What a stream does at a commit that removes rows: `fail`, `skip-deletes`, `skip`, `re-emit`, `changelog` or `feed`. The other spellings take `true` or `false`.");
+  private static final Option<Long> SPLIT_SIZE =
+      Option.of("scan.split-size", Parsers::bytes)
+          .doc("`64 mb`", "Larger files are shared between readers, at row groups.");
   private static final Option<Long> CHANGELOG_BUFFER =
-      Option.of("scan.changelog-buffer-size", Parsers::bytes);
+      Option.of("scan.changelog-buffer-size", Parsers::bytes)
+          .doc("`64 mb`", "The heap with which a changelog finds copied rows.");
   private static final Option<Duration> RETRY_TIMEOUT =
-      Option.of("scan.retry-timeout", Parsers::duration);
+      Option.of("scan.retry-timeout", Parsers::duration)
+          .doc("`2 min`", "How long a running job retries a storage error.");
   private static final Option<ZoneId> PARTITION_ZONE =
-      Option.of("scan.partition-time-zone", SourceOptions::zone);
+      Option.of("scan.partition-time-zone", SourceOptions::zone)
+          .doc("`UTC`", "The zone of timestamp partition values that were written without one.");
 
   public static final List<Option<?>> ALL =
       List.of(
@@ -74,6 +110,7 @@ public final class SourceOptions {
           END_TIMESTAMP,
           POLL_INTERVAL,
           POLL_DELAY,
+          BATCH_SIZE,
           MAX_FILES,
           CHANGES,
           SPLIT_SIZE,
@@ -87,6 +124,15 @@ public final class SourceOptions {
   SourceOptions(TableOptions options, ReadableConfig job) {
     this.options = options;
     this.batchJob = job.get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH;
+  }
+
+  /** The one version that the options choose. */
+  public static AsOf version(TableOptions options) {
+    return options
+        .get(VERSION)
+        .map(AsOf::version)
+        .or(() -> options.get(TIMESTAMP).map(AsOf::time))
+        .orElse(AsOf.latest());
   }
 
   /** Checks the options against each other, and passes them on. */

@@ -70,6 +70,10 @@ public record TableDesign(Protocol protocol, Metadata metadata) {
     if (change instanceof TableChange.DropConstraint drop) {
       return withoutProperty(TableProperty.CONSTRAINT_PREFIX + drop.name());
     }
+    if (change instanceof TableChange.Redefine redefine) {
+      PropertyRequest request = PropertyRequest.parse(redefine.definition().properties(), null);
+      return changedTo(Redefinition.of(this, redefine.definition(), request), request);
+    }
     if (change instanceof TableChange.SetDescription set) {
       return new TableDesign(protocol, metadata.withDescription(set.description()));
     }

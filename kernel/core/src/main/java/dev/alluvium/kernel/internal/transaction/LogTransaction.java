@@ -181,6 +181,11 @@ public final class LogTransaction implements Transaction {
     note(
         () -> {
           intent.design.check(Access.ALTER);
+          if (change instanceof TableChange.Redefine
+              && !Condition.TRUE.equals(intent.overwritten)) {
+            throw invalid(
+                "The table's rows would not fit a new definition. Overwrite them all first.");
+          }
           if (change instanceof TableChange.SetDomain set) {
             requireOwnDomain(set.domain());
             intent.domains.put(

@@ -75,6 +75,9 @@ final class Provenance {
     if (intent.base == null) {
       return intent.addedByPath.isEmpty() ? "CREATE TABLE" : "CREATE TABLE AS SELECT";
     }
+    if (intent.changes.stream().anyMatch(TableChange.Redefine.class::isInstance)) {
+      return "REPLACE TABLE AS SELECT";
+    }
     return switch (intent.operation) {
       case APPEND, OVERWRITE -> "WRITE";
       case STREAMING_APPEND -> "STREAMING UPDATE";

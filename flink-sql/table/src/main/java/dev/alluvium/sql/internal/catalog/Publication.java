@@ -1,0 +1,180 @@
+package dev.alluvium.sql.internal.catalog;
+
+import dev.alluvium.catalog.TableEntry;
+import dev.alluvium.catalog.TableName;
+import dev.alluvium.flink.internal.OpenTable;
+import dev.alluvium.flink.internal.TableAccess;
+import dev.alluvium.kernel.actions.Metadata;
+import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.write.Transaction;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.apache.flink.table.catalog.StagedTable;
+import org.apache.flink.table.catalog.exceptions.CatalogException;
+import org.apache.flink.util.function.FunctionWithException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Gives a table its name once a job has filled it. The job does that itself, after its last commit:
+ * Flink calls {@link #commit} only after it has told the client that the job is finished.
+ *
+ * @param created the table to create; null if the job replaces one at this location
+ * @param replaced what the name stood for when the statement was planned
+ */
+record Publication(
+    CatalogSettings catalog,
+    TableName name,
+    TableEntry.Delta entry,
+    TableAccess access,
+    @Nullable NewTable created,
+    @Nullable TableEntry replaced,
+    UUID id)
+    implements StagedTable, Runnable {
+  private static final Logger LOG = LoggerFactory.getLogger(Publication.class);
+
+  /** For a statement that is to change nothing. */
+  static StagedTable none() {
+    return new None();
+  }
+
+  /** Creates the log, with a mark that the table is unfinished. It runs again after a failover. */
+  @Override
+  public void begin() {
+    if (created == null) {
+      return;
+    }
+    withTable(
+        open -> {
+          if (!open.table().exists()) {
+            open.engine().storage().replace(unfinished(), out -> {});
+            Transaction commit = created.create(open.table());
+            commit.setAppVersion(appId(), 0);
+            commit.commit();
+          } else if (!isOurs(open)) {
+            throw new DeltaException(
+                ErrorCode.TABLE_EXISTS,
+                "Someone else has just created a table here. Choose another path.");
+          }
+          return true;
+        });
+  }
+
+  /** Runs in the job, when every row is committed. */
+  @Override
+  public void run() {
+    markFinished();
+    if (Lake.isPath(name)) {
+      return;
+    }
+    if (!catalog.isDurable()) {
+      withTable(open -> open.engine().storage().putIfAbsent(notice(), out -> {}));
+      return;
+    }
+    try (Lake lake =
+        new Lake(catalog, access::storageOptions, Thread.currentThread().getContextClassLoader())) {
+      register(lake);
+    }
+  }
+
+  @Override
+  public void commit() {}
+
+  /** Deletes a table that this statement created and did not finish. */
+  @Override
+  public void abort() {
+    try {
+      if (withTable(
+          open -> open.engine().storage().find(unfinished()).isPresent() && isOurs(open))) {
+        new TableDirectory(access).delete();
+      }
+    } catch (RuntimeException e) {
+      LOG.warn("Cannot delete the unfinished Delta table {}. Delete it by hand.", access, e);
+    }
+  }
+
+  void publishNow(Lake lake) {
+    begin();
+    markFinished();
+    if (!Lake.isPath(name)) {
+      register(lake);
+    }
+  }
+
+  /** Whether the job has left word that it is done. The word is there to be taken once. */
+  boolean takeNotice() {
+    return withTable(
+        open -> {
+          boolean done = open.engine().storage().find(notice()).isPresent();
+          if (done) {
+            open.engine().storage().delete(List.of(notice()));
+          }
+          return done;
+        });
+  }
+
+  void register(Lake lake) {
+    Metadata metadata = withTable(open -> open.table().snapshot().metadata());
+    Optional<TableEntry> now = lake.metastore().findTable(name);
+    if (now.isEmpty()) {
+      lake.prepareDatabase(name.database());
+      lake.metastore().createTable(name, entry, metadata);
+    } else if (now.get().equals(entry) || now.get().equals(replaced)) {
+      lake.metastore().replaceTable(name, entry, metadata);
+    } else {
+      throw new CatalogException(
+          "Someone else changed table '%s' while the query ran. The query's rows are at %s; give them another name with CREATE TABLE."
+              .formatted(name, entry.location()));
+    }
+  }
+
+  private void markFinished() {
+    withTable(
+        open -> {
+          open.engine().storage().delete(List.of(unfinished()));
+          return true;
+        });
+  }
+
+  private boolean isOurs(OpenTable open) {
+    return open.table().snapshot().appVersion(appId()).isPresent();
+  }
+
+  private String appId() {
+    return "alluvium-create-" + id;
+  }
+
+  private Location unfinished() {
+    return entry.location().child("_unfinished-" + id);
+  }
+
+  private Location notice() {
+    return entry.location().child("_finished-" + id);
+  }
+
+  private <T> T withTable(FunctionWithException<OpenTable, T, IOException> work) {
+    try (OpenTable open = access.open()) {
+      return work.apply(open);
+    } catch (IOException e) {
+      throw DeltaException.ofIo("note the progress of the statement", e).inTable(entry.location());
+    } catch (DeltaException e) {
+      throw e.inTable(entry.location());
+    }
+  }
+
+  private record None() implements StagedTable {
+    @Override
+    public void begin() {}
+
+    @Override
+    public void commit() {}
+
+    @Override
+    public void abort() {}
+  }
+}

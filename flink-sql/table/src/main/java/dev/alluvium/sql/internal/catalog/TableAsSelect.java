@@ -1,0 +1,180 @@
+package dev.alluvium.sql.internal.catalog;
+
+import dev.alluvium.catalog.MetastoreException;
+import dev.alluvium.catalog.TableEntry;
+import dev.alluvium.catalog.TableName;
+import dev.alluvium.flink.internal.OpenTable;
+import dev.alluvium.flink.internal.TableAccess;
+import dev.alluvium.flink.internal.sink.CommitPolicy;
+import dev.alluvium.flink.internal.sink.JobShape;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.write.TableChange;
+import dev.alluvium.sql.internal.metadata.MetadataTable;
+import dev.alluvium.sql.internal.options.TableOptions;
+import dev.alluvium.sql.internal.sink.DeltaTableSink;
+import dev.alluvium.sql.internal.sink.SinkOptions;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Function;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.DataStreamSink;
+import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
+import org.apache.flink.table.catalog.StagedTable;
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.ProviderContext;
+import org.apache.flink.table.connector.sink.DataStreamSinkProvider;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.sink.abilities.SupportsPartitioning;
+import org.apache.flink.table.connector.sink.abilities.SupportsStaging;
+import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The target of {@code CREATE TABLE AS} and {@code REPLACE TABLE AS}. A new table is written first
+ * and named last. One that exists gets its new definition and its new rows in one commit.
+ */
+final class TableAsSelect implements DynamicTableSink, SupportsStaging, SupportsPartitioning {
+  private final Lake lake;
+  private final TableName name;
+  private final ResolvedCatalogTable table;
+  private final Function<Map<String, String>, DeltaTableSink> sinks;
+  private @Nullable Plan plan;
+
+  /** {@code changes} redefine the table at the location; they are empty if there is none yet. */
+  private record Plan(DeltaTableSink sink, Publication publication, List<TableChange> changes) {}
+
+  TableAsSelect(
+      Lake lake,
+      TableName name,
+      ResolvedCatalogTable table,
+      Function<Map<String, String>, DeltaTableSink> sinks) {
+    this.lake = lake;
+    this.name = MetadataTable.refuse(name);
+    this.table = table;
+    this.sinks = sinks;
+  }
+
+  @Override
+  public StagedTable applyStaging(StagingContext context) {
+    StagingPurpose purpose = context.getStagingPurpose();
+    boolean replaces =
+        purpose == StagingPurpose.REPLACE_TABLE_AS
+            || purpose == StagingPurpose.CREATE_OR_REPLACE_TABLE_AS;
+    if (!lake.hasDatabase(name.database())) {
+      throw MetastoreException.databaseNotFound(name.database());
+    }
+    Optional<TableEntry> old = lake.find(name);
+    if (old.isPresent() && purpose == StagingPurpose.CREATE_TABLE_AS_IF_NOT_EXISTS) {
+      return Publication.none();
+    }
+    if (old.isPresent() && (!replaces || old.get() instanceof TableEntry.View)) {
+      throw MetastoreException.tableExists(name);
+    }
+    TableCreation creation =
+        new TableCreation(
+            lake,
+            name,
+            table,
+            old.filter(TableEntry.Delta.class::isInstance).map(TableEntry.Delta.class::cast));
+    TableAccess access = lake.access(name, creation.entry());
+    try (OpenTable open = access.open()) {
+      NewTable wanted = NewTable.of(table, creation.options());
+      boolean exists = open.table().exists();
+      if (exists ? !replaces : !new TableDirectory(access).isEmpty()) {
+        throw creation
+            .options()
+            .error(
+                "The directory holds files already. Choose an empty one; if they are a Delta table, CREATE OR REPLACE TABLE AS replaces it.");
+      }
+      List<TableChange> changes = List.of();
+      if (exists) {
+        refuseUpserts(creation.options());
+        changes = wanted.replace(open.table().snapshot());
+      } else {
+        wanted.create(open.table());
+      }
+      Publication publication =
+          new Publication(
+              lake.settings(),
+              name,
+              creation.entry(),
+              access,
+              exists ? null : wanted,
+              old.orElse(null),
+              UUID.randomUUID());
+      Map<String, String> options = Presentation.options(creation.entry());
+      options.put(
+          TableOptions.PARTITIONS.key(), String.join(",", wanted.definition().partitionColumns()));
+      plan = new Plan(sinks.apply(options), publication, changes);
+      return publication;
+    } catch (DeltaException e) {
+      throw e.inTable(access.location());
+    }
+  }
+
+  @Override
+  public ChangelogMode getChangelogMode(ChangelogMode requested) {
+    return plan == null ? requested : plan.sink().getChangelogMode(requested);
+  }
+
+  /** These statements name no partition. */
+  @Override
+  public void applyStaticPartition(Map<String, String> partition) {}
+
+  @Override
+  public SinkRuntimeProvider getSinkRuntimeProvider(Context context) {
+    return new Provider(lake, plan);
+  }
+
+  @Override
+  public DynamicTableSink copy() {
+    TableAsSelect copy = new TableAsSelect(lake, name, table, sinks);
+    copy.plan = plan;
+    return copy;
+  }
+
+  @Override
+  public String asSummaryString() {
+    return "Delta table " + name;
+  }
+
+  private void refuseUpserts(TableOptions options) {
+    if (table.getResolvedSchema().getPrimaryKey().isPresent()
+        && !options.get(SinkOptions.MODE).equals(Optional.of(SinkOptions.Mode.APPEND))) {
+      throw options.error(
+          "Replacing a table does not merge rows by key. Replace it without the key, and then ALTER TABLE ADD PRIMARY KEY.");
+    }
+  }
+
+  /** Without a plan the table exists, IF NOT EXISTS was given, and Flink still runs the query. */
+  private record Provider(Lake lake, @Nullable Plan plan) implements DataStreamSinkProvider {
+    @Override
+    public DataStreamSink<?> consumeDataStream(ProviderContext context, DataStream<RowData> rows) {
+      if (plan == null) {
+        return rows.sinkTo(new DiscardingSink<>());
+      }
+      Publication publication = plan.publication();
+      List<TableChange> changes = plan.changes();
+      if (changes.isEmpty() && JobShape.endlessSource(rows).isPresent()) {
+        // There is no end to wait for, so the table is named as soon as the sink accepts the job.
+        DataStreamSinkProvider sink = plan.sink().providerWith(builder -> builder);
+        JobShape.of(rows, new CommitPolicy(null, false));
+        publication.publishNow(lake);
+        return sink.consumeDataStream(context, rows);
+      }
+      if (!lake.settings().isDurable()) {
+        lake.await(publication);
+      }
+      return plan.sink()
+          .providerWith(
+              builder ->
+                  (changes.isEmpty() ? builder : builder.overwriteAndAlter(changes))
+                      .mergeSchema(false)
+                      .onCompletion(publication))
+          .consumeDataStream(context, rows);
+    }
+  }
+}
