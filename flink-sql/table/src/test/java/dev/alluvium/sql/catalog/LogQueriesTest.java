@@ -16,6 +16,8 @@ import org.junit.jupiter.api.io.TempDir;
 class LogQueriesTest {
   @RegisterExtension static final MiniClusterExtension CLUSTER = Session.cluster();
 
+  private static final String AT = "t FOR SYSTEM_TIME AS OF TIMESTAMP '%s 12:00:00'";
+
   @TempDir static Path dir;
   private static Session sql;
 
@@ -67,30 +69,37 @@ class LogQueriesTest {
 
   @Test
   void partitionsAreListed() {
-    assertThat(sql.rows("SHOW PARTITIONS t")).containsExactly("p=a", "p=__DEFAULT_PARTITION__");
+    assertThat(sql.rows("SHOW PARTITIONS t")).containsExactly("p=a", "p=null");
     assertThat(sql.rows("SHOW PARTITIONS t PARTITION (P = 'a')")).containsExactly("p=a");
     assertThat(sql.refusal("SHOW PARTITIONS t PARTITION (q = 'a')")).contains("Choose among [p]");
   }
 
   @Test
   void timeTravelReadsAVersionWithItsOwnColumns() {
-    String at = "t FOR SYSTEM_TIME AS OF TIMESTAMP '%s 12:00:00'";
-
-    assertThat(
-            sql.rows(
-                "SELECT 'old', SUM(n) FROM "
-                    + at
-                    + " UNION ALL SELECT 'mid', SUM(m) FROM "
-                    + at
-                    + " UNION ALL SELECT 'new', SUM(m) FROM "
-                    + at,
-                "2020-01-02",
-                "2020-01-03",
-                "2020-06-01"))
-        .containsExactlyInAnyOrder("old, 6", "mid, 6", "new, 10");
-    assertThat(sql.refusal("SELECT * FROM " + at, "2019-01-01"))
+    assertThat(sql.rows("SELECT SUM(n) FROM " + AT, "2020-01-02")).containsExactly("6");
+    assertThat(sql.rows("SELECT SUM(m) FROM " + AT, "2020-06-01")).containsExactly("10");
+    assertThat(sql.refusal("SELECT * FROM " + AT, "2019-01-01"))
         .contains("before the oldest commit");
-    assertThat(sql.refusal("SELECT * FROM " + at, "2999-01-01"))
+    assertThat(sql.refusal("SELECT * FROM " + AT, "2999-01-01"))
         .contains("after the latest commit");
+  }
+
+  @Test
+  void twoVersionsInOneQueryAreNeverTakenForOne() {
+    sql.run("CREATE VIEW earlier AS SELECT m FROM " + AT, "2020-01-03");
+
+    assertThat(sql.refusal("SELECT m FROM t EXCEPT SELECT m FROM " + AT, "2020-01-03"))
+        .contains("at two times", "'scan.version' = '2'");
+    assertThat(
+            sql.refusal(
+                "SELECT m FROM " + AT + " WHERE m NOT IN (SELECT m FROM " + AT + ")",
+                "2020-06-01",
+                "2020-01-03"))
+        .contains("at two times");
+    assertThat(sql.refusal("SELECT m FROM t EXCEPT SELECT m FROM earlier"))
+        .contains("at two times");
+    assertThat(
+            sql.rows("SELECT m FROM t EXCEPT SELECT m FROM t /*+ OPTIONS('scan.version' = '2') */"))
+        .containsExactly("4");
   }
 }

@@ -39,6 +39,7 @@ final class CatalogTableFactory implements DynamicTableSourceFactory, DynamicTab
 
   @Override
   public DynamicTableSource createDynamicTableSource(Context context) {
+    TimeTravelGuard.noteScan(context.getObjectIdentifier(), context.getCatalogTable());
     String shown = context.getCatalogTable().getOptions().get(MetadataTable.OPTION);
     if (shown != null && isDelta(context)) {
       Map<String, String> options = new TreeMap<>(context.getCatalogTable().getOptions());

@@ -86,6 +86,7 @@ public final class DeltaCatalog extends DatabaseCatalog {
 
   @Override
   public CatalogBaseTable getTable(ObjectPath path) throws TableNotExistException {
+    TimeTravelGuard.noteLookup();
     if (MetadataTable.named(nameOf(path)).isPresent()) {
       return Presentation.ofLog(nameOf(path), requireDelta(path, "A metadata table"), Map.of())
           .build();
@@ -111,6 +112,7 @@ public final class DeltaCatalog extends DatabaseCatalog {
   /** The version of that time, with the columns that it had. */
   @Override
   public CatalogBaseTable getTable(ObjectPath path, long timestamp) throws TableNotExistException {
+    TimeTravelGuard.noteLookup();
     TableEntry.Delta entry = requireDelta(path, "FOR SYSTEM_TIME AS OF a time");
     Instant time = Instant.ofEpochMilli(timestamp);
     try (OpenTable open = lake().access(MetadataTable.subject(nameOf(path)), entry).open()) {

@@ -18,6 +18,11 @@ final class Statement {
     return isWithin("org.apache.flink.table.catalog.CatalogManager", "dropTableInternal");
   }
 
+  /** Any query, once Flink has validated it and turns its tables into scans. */
+  static boolean isMakingScans() {
+    return isWithin("org.apache.calcite.sql2rel.SqlToRelConverter", "convertQuery");
+  }
+
   private static boolean isWithin(String type, String method) {
     return StackWalker.getInstance()
         .walk(

@@ -1,0 +1,43 @@
+package dev.alluvium.sql.internal.catalog;
+
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.catalog.CatalogTable;
+import org.apache.flink.table.catalog.ObjectIdentifier;
+
+/**
+ * Flink's optimiser tells scans apart by their table's name and their hints, and not by {@code FOR
+ * SYSTEM_TIME AS OF}. It would read one version for both sides of a query that compares two, so
+ * such a query is refused.
+ */
+final class TimeTravelGuard {
+  private static final String VERSION = "scan.version";
+
+  /** The version that each scan of the query being planned travels to; empty if it does not. */
+  private static final ThreadLocal<Map<String, String>> SCANS =
+      ThreadLocal.withInitial(HashMap::new);
+
+  private TimeTravelGuard() {}
+
+  /** Flink looks up a statement's tables before it makes their scans, so a new one has begun. */
+  static void noteLookup() {
+    if (!Statement.isMakingScans()) {
+      SCANS.remove();
+    }
+  }
+
+  static void noteScan(ObjectIdentifier name, CatalogTable table) {
+    if (!Statement.isMakingScans()) {
+      return;
+    }
+    Map<String, String> options = WithClause.of(table.getOptions()).options();
+    String version = table.getSnapshot().isPresent() ? String.valueOf(options.remove(VERSION)) : "";
+    String other = SCANS.get().put(name.asSerializableString() + options, version);
+    if (other != null && !other.equals(version)) {
+      throw new ValidationException(
+          "The query reads %s at two times, which Flink's planner would take for one. Instead of FOR SYSTEM_TIME AS OF, use a hint such as /*+ OPTIONS('%s' = '%s') */."
+              .formatted(name.asSummaryString(), VERSION, version.isEmpty() ? other : version));
+    }
+  }
+}
