@@ -37,6 +37,7 @@ class ModuleRulesTest {
   private static final String CORE = "dev.alluvium.kernel";
   private static final String PARQUET = "dev.alluvium.parquet";
   private static final String ENGINE = "dev.alluvium.engine";
+  private static final String CATALOG = "dev.alluvium.catalog";
   private static final String CONNECTOR = "dev.alluvium.flink";
   private static final String SQL = "dev.alluvium.sql";
   private static final String FLINK = "org.apache.flink";
@@ -46,8 +47,9 @@ class ModuleRulesTest {
           CORE, List.of(),
           PARQUET, List.of(CORE),
           ENGINE, List.of(CORE, PARQUET),
-          CONNECTOR, List.of(CORE, ENGINE, FLINK),
-          SQL, List.of(CORE, ENGINE, CONNECTOR, FLINK));
+          CATALOG, List.of(CORE),
+          CONNECTOR, List.of(CORE, ENGINE, CATALOG, FLINK),
+          SQL, List.of(CORE, ENGINE, CATALOG, CONNECTOR, FLINK));
 
   private static final JavaClasses PRODUCT =
       new ClassFileImporter()
