@@ -33,7 +33,7 @@ final class TimeTravelGuard {
     }
     Map<String, String> options = WithClause.of(table.getOptions()).options();
     String version = table.getSnapshot().isPresent() ? String.valueOf(options.remove(VERSION)) : "";
-    String other = SCANS.get().put(name.asSerializableString() + options, version);
+    String other = SCANS.get().putIfAbsent(name.asSerializableString() + options, version);
     if (other != null && !other.equals(version)) {
       throw new ValidationException(
           "The query reads %s at two times, which Flink's planner would take for one. Instead of FOR SYSTEM_TIME AS OF, use a hint such as /*+ OPTIONS('%s' = '%s') */."
