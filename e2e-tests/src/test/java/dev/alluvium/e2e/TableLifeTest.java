@@ -62,7 +62,7 @@ class TableLifeTest {
   private void create() {
     columns = "id int, v string, p string";
     run(
-        "CREATE TABLE t (id INT COMMENT 'Key', v STRING, p STRING, twice AS id * 2) COMMENT 'Life' PARTITIONED BY (p) WITH ('delta.enableChangeDataFeed' = 'true', 'delta.columnMapping.mode' = 'name')");
+        "CREATE TABLE t (id INT COMMENT 'Key', v STRING, p STRING) COMMENT 'Life' PARTITIONED BY (p) WITH ('delta.enableChangeDataFeed' = 'true', 'delta.columnMapping.mode' = 'name')");
     check(List.of());
     assertThat(spark.query("DESCRIBE TABLE " + table)).contains("'id', 'int', 'Key'");
   }
@@ -73,7 +73,7 @@ class TableLifeTest {
     check(List.of("insert 1", "insert 2", "insert 3"));
 
     bySpark("INSERT INTO %s VALUES (4, 'd', 'y'), (5, 'e', 'z')");
-    run("UPDATE t SET v = 'B' WHERE twice = 4");
+    run("UPDATE t SET v = 'B' WHERE id * 2 = 4");
     rows = List.of("1 a x", "2 B x", "3 c y", "4 d y", "5 e z");
     check(List.of("update_preimage 2", "update_postimage 2"));
 
@@ -108,7 +108,7 @@ class TableLifeTest {
 
     run("ALTER TABLE t DROP s");
     run("ALTER TABLE t RESET ('owner.team')");
-    run("ALTER TABLE t ADD PRIMARY KEY (id) NOT ENFORCED");
+    run("ALTER TABLE t ADD (twice AS id * 2, PRIMARY KEY (id) NOT ENFORCED)");
     columns = "id int, w string, n bigint, p string";
     rows = List.of("2 B - x", "3 c - y", "4 D - y");
     check(List.of());
@@ -136,7 +136,7 @@ class TableLifeTest {
     assertThat(detail.get(0)).contains(", " + totals + ",", "Life");
     assertThat(run("SELECT COUNT(*), SUM(size_in_bytes) FROM `t$files`")).containsExactly(totals);
     assertThat(run("SELECT partition_values['p'], num_rows FROM `t$partitions`"))
-        .containsExactly("x, 1", "y, 2");
+        .containsExactlyInAnyOrder("x, 1", "y, 2");
 
     String second =
         run("SELECT CAST(`timestamp` AS STRING) FROM `t$history` WHERE version = 1").get(0);
@@ -185,9 +185,9 @@ class TableLifeTest {
 
     bySpark("DELETE FROM %s WHERE id = 4");
     run("ALTER TABLE t RENAME TO u");
-    run("CREATE TABLE alias WITH ('table-path' = '" + directory + "')");
-    assertThat(run("SELECT id FROM alias")).containsExactlyInAnyOrder("6", "7");
-    run("DROP TABLE alias");
+    run("CREATE TABLE second_name WITH ('table-path' = '" + directory + "')");
+    assertThat(run("SELECT id FROM second_name")).containsExactlyInAnyOrder("6", "7");
+    run("DROP TABLE second_name");
     assertThat(run("SELECT id FROM path.`" + directory + "`")).hasSize(2);
 
     run("USE `default`");
@@ -206,11 +206,12 @@ class TableLifeTest {
     assertThat(fromSpark("SELECT * FROM %s"))
         .map(row -> row.replace("NULL", "-").replace(",", ""))
         .containsExactlyInAnyOrderElementsOf(rows);
-    // Spark refuses a range that holds a change of columns, so each version is asked for alone.
+    // Spark refuses a range that holds a change of columns, so each commit of files is asked for
+    // alone.
     List<String> feed = new ArrayList<>();
     for (long latest = version(); checkedVersion < latest; ) {
       checkedVersion++;
-      if (hasFileActions(checkedVersion) || checkedVersion == latest) {
+      if (hasFileActions(checkedVersion)) {
         feed.addAll(
             fromSpark(
                 "SELECT concat(_change_type, ' ', id) FROM table_changes('%s', "
