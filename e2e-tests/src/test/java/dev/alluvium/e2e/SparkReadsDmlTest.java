@@ -36,12 +36,14 @@ class SparkReadsDmlTest {
     String table = SparkOracle.table(dir);
     spark.execute(
         """
-        CREATE TABLE %s USING delta PARTITIONED BY (p) TBLPROPERTIES (
+        CREATE TABLE %s (id BIGINT, p STRING, n INT, s STRUCT<a: ARRAY<BIGINT>>)
+        USING delta PARTITIONED BY (p) TBLPROPERTIES (
           'delta.enableDeletionVectors' = '%s', 'delta.columnMapping.mode' = '%s',
           'delta.enableChangeDataFeed' = 'true', 'delta.enableRowTracking' = 'true')
-        AS SELECT id, concat('p ', id %% 3) AS p, 0 AS n, named_struct('a', array(id)) AS s FROM range(0, 30000, 1, 1)
         """
             .formatted(table, vectors, mapping),
+        "INSERT INTO %s SELECT id, concat('p ', id %% 3), 0, named_struct('a', array(id)) FROM range(0, 30000, 1, 1)"
+            .formatted(table),
         "UPDATE " + table + " SET n = 5 WHERE id IN (0, 7)");
     declare("id BIGINT, p STRING, n INT");
 
@@ -50,7 +52,7 @@ class SparkReadsDmlTest {
     flink.executeSql("DELETE FROM t WHERE p = 'p 2'").await();
 
     String before =
-        "SELECT *, _metadata.row_id AS rid, _metadata.row_commit_version AS v FROM %s VERSION AS OF 1"
+        "SELECT *, _metadata.row_id AS rid, _metadata.row_commit_version AS v FROM %s VERSION AS OF 2"
             .formatted(table);
     String moved = "id % 2 = 0 AND n = 0";
     String updated = "id, 'new', 1, s";
@@ -58,24 +60,24 @@ class SparkReadsDmlTest {
         "SELECT *, _metadata.row_id, _metadata.row_commit_version FROM " + table,
         """
         WITH old AS (%1$s)
-        SELECT %3$s, rid, 3L FROM old WHERE %2$s UNION ALL
+        SELECT %3$s, rid, 4L FROM old WHERE %2$s UNION ALL
         SELECT * FROM old WHERE NOT (%2$s) AND id %% 10000 <> 1 AND p <> 'p 2'
         """
             .formatted(before, moved, updated));
     assertSameRows(
-        "SELECT id, p, n, s, _change_type, _commit_version FROM table_changes('%s', 2)"
+        "SELECT id, p, n, s, _change_type, _commit_version FROM table_changes('%s', 3)"
             .formatted(table),
         """
-        WITH old AS (SELECT id, p, n, s FROM %1$s VERSION AS OF 1)
-        SELECT *, 'delete', 2L FROM old WHERE id %% 10000 = 1 UNION ALL
-        SELECT *, 'update_preimage', 3L FROM old WHERE %2$s UNION ALL
-        SELECT %3$s, 'update_postimage', 3L FROM old WHERE %2$s UNION ALL
-        SELECT *, 'delete', 4L FROM old WHERE NOT (%2$s) AND id %% 10000 <> 1 AND p = 'p 2'
+        WITH old AS (SELECT id, p, n, s FROM %1$s VERSION AS OF 2)
+        SELECT *, 'delete', 3L FROM old WHERE id %% 10000 = 1 UNION ALL
+        SELECT *, 'update_preimage', 4L FROM old WHERE %2$s UNION ALL
+        SELECT %3$s, 'update_postimage', 4L FROM old WHERE %2$s UNION ALL
+        SELECT *, 'delete', 5L FROM old WHERE NOT (%2$s) AND id %% 10000 <> 1 AND p = 'p 2'
         """
             .formatted(table, moved, updated));
     assertThat(
             spark.query(
-                "SELECT operation, operationMetrics.numDeletedRows, operationMetrics.numUpdatedRows FROM (DESCRIBE HISTORY %s) WHERE version IN (2, 3)"
+                "SELECT operation, operationMetrics.numDeletedRows, operationMetrics.numUpdatedRows FROM (DESCRIBE HISTORY %s) WHERE version IN (3, 4)"
                     .formatted(table)))
         .containsExactlyInAnyOrder("'DELETE', '3', NULL", "'UPDATE', NULL, '14999'");
 
