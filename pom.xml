@@ -38,6 +38,9 @@
     <module>flink-sql/bundle</module>
     <module>flink-sql/flink1.20-bundle</module>
     <module>flink-sql/add-on-parent</module>
+    <module>flink-sql/azure-bundle</module>
+    <module>flink-sql/gcp-bundle</module>
+    <module>flink-sql/hive-bundle</module>
     <module>flink-sql/shell</module>
     <module>examples</module>
     <module>e2e-tests/spark-oracle</module>

@@ -27,6 +27,17 @@
     </dependency>
     <dependency>
       <groupId>dev.alluvium</groupId>
+      <artifactId>alluvium-kernel-catalog-hive</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.alluvium</groupId>
+      <artifactId>alluvium-test-servers</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.alluvium</groupId>
       <artifactId>alluvium-spark-oracle</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

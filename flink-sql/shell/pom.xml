@@ -83,6 +83,32 @@
       <artifactId>slf4j-simple</artifactId>
       <scope>runtime</scope>
     </dependency>
+
+    <!-- The add-ons. -->
+    <dependency>
+      <groupId>dev.alluvium</groupId>
+      <artifactId>alluvium-azure-bundle</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.alluvium</groupId>
+      <artifactId>alluvium-gcp-bundle</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.alluvium</groupId>
+      <artifactId>alluvium-hive-bundle</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+
+    <dependency>
+      <groupId>dev.alluvium</groupId>
+      <artifactId>alluvium-test-servers</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

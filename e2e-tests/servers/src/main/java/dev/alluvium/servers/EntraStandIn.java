@@ -6,6 +6,7 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -38,7 +39,7 @@ public final class EntraStandIn implements AutoCloseable {
       throws IOException, GeneralSecurityException, InterruptedException {
     LoopbackOnly.install();
     SSLContext tls = selfSigned(folder.resolve("entra.p12"));
-    server = HttpsServer.create(new InetSocketAddress(ServerProcess.LOOPBACK, 0), 0);
+    server = HttpsServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     server.setHttpsConfigurator(new HttpsConfigurator(tls));
     server.createContext("/", this::answer);
     server.start();

@@ -8,6 +8,7 @@ import com.sun.net.httpserver.HttpServer;
 import dev.alluvium.servers.GcsCall.Answer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.URLDecoder;
@@ -46,7 +47,7 @@ public final class GcsStandIn implements AutoCloseable {
     // Otherwise each answer waits for the client's delayed acknowledgement.
     System.setProperty("sun.net.httpserver.nodelay", "true");
     try {
-      server = HttpServer.create(new InetSocketAddress(ServerProcess.LOOPBACK, 0), 0);
+      server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -152,7 +152,7 @@ public final class ServerProcess implements AutoCloseable {
   private boolean answers(String path) {
     try {
       if (path.isEmpty()) {
-        new Socket(InetAddress.getByName(LOOPBACK), endpoint.getPort()).close();
+        new Socket(InetAddress.getLoopbackAddress(), endpoint.getPort()).close();
         return true;
       }
       return send("GET", path) < 500;

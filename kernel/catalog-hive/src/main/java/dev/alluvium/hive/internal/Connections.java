@@ -18,8 +18,8 @@ import org.apache.thrift.transport.TSocket;
 import org.apache.thrift.transport.TTransportException;
 
 /**
- * Gives each operation a connection of its own, so none goes stale in a long session. Only
- * connecting is tried again: a change is never sent twice.
+ * Gives each operation a connection of its own, so none goes stale in a long session. A change
+ * whose answer is lost is never sent again.
  */
 final class Connections {
   private static final int CONNECT_MILLIS = 10_000;

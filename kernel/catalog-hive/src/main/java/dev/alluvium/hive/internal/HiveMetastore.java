@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.regex.Pattern;
 import org.apache.hadoop.hive.metastore.api.AlreadyExistsException;
 import org.apache.hadoop.hive.metastore.api.GetTableRequest;
@@ -37,6 +38,11 @@ final class HiveMetastore implements Metastore {
 
   /** The server strips spaces from a name, and reads a leading {@code @} as a catalog's mark. */
   private static final Pattern POSSIBLE_NAME = Pattern.compile("[^@!\\s](.*\\S)?");
+
+  private static final Pattern NO_DRIVER =
+      Pattern.compile("No FileSystem for scheme|Class \\S+FileSystem not found");
+  private static final String CREATION_ID = "alluvium.creation-id";
+  private static final int CREATE_ATTEMPTS = 3;
 
   private final Connections connections;
   private final boolean placesTables;
@@ -159,9 +165,7 @@ final class HiveMetastore implements Metastore {
         "create table '" + name + "'",
         hive -> {
           database(hive, name.database());
-          try {
-            create(hive, table);
-          } catch (AlreadyExistsException e) {
+          if (!create(hive, name, table)) {
             throw tableExists(name);
           }
         });
@@ -224,19 +228,28 @@ final class HiveMetastore implements Metastore {
   public void close() {}
 
   /**
-   * The server looks at a table's location, and fails if it has no driver for the scheme. Engines
-   * go by the path among the serde's parameters, so the location can then be left to the server.
+   * False if the name is taken. A rival that is first by a hair shows as the server's own fault.
    */
-  private static void create(Client hive, Table table) throws TException {
-    try {
-      hive.create_table(table);
-    } catch (MetaException e) {
-      if (!String.valueOf(e.getMessage())
-          .matches("(?s).*(No FileSystem for scheme|Class \\S+FileSystem not found).*")) {
-        throw e;
+  private static boolean create(Client hive, TableName name, Table table) throws TException {
+    String mark = UUID.randomUUID().toString();
+    table.putToParameters(CREATION_ID, mark);
+    for (int attempt = 1; ; attempt++) {
+      try {
+        hive.create_table(table);
+        return true;
+      } catch (AlreadyExistsException | MetaException e) {
+        Optional<Table> found = findTable(hive, name);
+        if (found.isPresent()) {
+          return mark.equals(HiveTables.parametersOf(found.get()).get(CREATION_ID));
+        }
+        if (attempt == CREATE_ATTEMPTS) {
+          throw e;
+        }
+        // Engines go by the path among the serde's parameters, so the server may pick the location.
+        if (NO_DRIVER.matcher(String.valueOf(e.getMessage())).find()) {
+          table.getSd().unsetLocation();
+        }
       }
-      table.getSd().unsetLocation();
-      hive.create_table(table);
     }
   }
 

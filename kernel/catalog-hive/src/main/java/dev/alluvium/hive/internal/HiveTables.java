@@ -180,7 +180,7 @@ final class HiveTables {
             .formatted(name, format));
   }
 
-  private static Map<String, String> parametersOf(Table table) {
+  static Map<String, String> parametersOf(Table table) {
     return Objects.requireNonNullElse(table.getParameters(), Map.of());
   }
 }

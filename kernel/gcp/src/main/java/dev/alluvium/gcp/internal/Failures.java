@@ -16,6 +16,7 @@ import java.util.regex.Pattern;
 record Failures(Location root, String credentials) {
   private static final int NO_STATUS = 0;
   private static final Pattern PERMISSION = Pattern.compile("\\bstorage\\.objects\\.[a-z]+");
+  private static final Pattern REASON = Pattern.compile("\"reason\"\\s*:\\s*\"(\\w+)\"");
 
   @FunctionalInterface
   interface Request<T> {
@@ -67,7 +68,8 @@ record Failures(Location root, String credentials) {
                   root,
                   status + (permission.find() ? ", " + permission.group() : "")));
     }
-    String message = root + " answers " + status;
+    Matcher reason = REASON.matcher(text);
+    String message = root + " answers " + status + (reason.find() ? " " + reason.group(1) : "");
     return PassingFailure.hasStatus(status)
         ? new PassingFailure(message)
         : new IOException(message);
