@@ -91,11 +91,12 @@ abstract class ContentsMetastore implements Metastore {
   public void replaceTable(TableName name, TableEntry entry, @Nullable Metadata metadata) {
     if (!findTable(name).equals(Optional.of(entry))) {
       change(
-          contents ->
-              contents
-                  .find(name.database())
-                  .map(shelf -> shelf.tables().replace(name.table(), entry))
-                  .orElseThrow(() -> MetastoreException.tableNotFound(name)));
+          contents -> {
+            Optional<Shelf> shelf = contents.find(name.database());
+            if (shelf.isEmpty() || shelf.get().tables().replace(name.table(), entry) == null) {
+              throw MetastoreException.tableNotFound(name);
+            }
+          });
     }
   }
 
