@@ -86,8 +86,8 @@ class LogQueriesTest {
 
   @Test
   void twoVersionsInOneQueryAreNeverTakenForOne() {
-    sql.run("CREATE VIEW earlier AS SELECT m FROM " + AT, "2020-01-03");
-
+    assertThat(sql.refusal("CREATE VIEW earlier AS SELECT m FROM " + AT, "2020-01-03"))
+        .contains("scan.timestamp");
     assertThat(sql.refusal("SELECT m FROM t EXCEPT SELECT m FROM " + AT, "2020-01-03"))
         .contains("at two times", "'scan.version' = '2'");
     assertThat(
@@ -95,8 +95,6 @@ class LogQueriesTest {
                 "SELECT m FROM " + AT + " WHERE m NOT IN (SELECT m FROM " + AT + ")",
                 "2020-06-01",
                 "2020-01-03"))
-        .contains("at two times");
-    assertThat(sql.refusal("SELECT m FROM t EXCEPT SELECT m FROM earlier"))
         .contains("at two times");
     assertThat(
             sql.rows("SELECT m FROM t EXCEPT SELECT m FROM t /*+ OPTIONS('scan.version' = '2') */"))

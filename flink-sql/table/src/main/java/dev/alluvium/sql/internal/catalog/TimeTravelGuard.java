@@ -2,8 +2,10 @@ package dev.alluvium.sql.internal.catalog;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.catalog.CatalogTable;
+import org.apache.flink.table.catalog.CatalogView;
 import org.apache.flink.table.catalog.ObjectIdentifier;
 
 /**
@@ -18,7 +20,19 @@ final class TimeTravelGuard {
   private static final ThreadLocal<Map<String, String>> SCANS =
       ThreadLocal.withInitial(HashMap::new);
 
+  /** A lookup join has the same words, followed by a column or by processing time. */
+  private static final Pattern TIME_TRAVEL =
+      Pattern.compile("(?i)FOR SYSTEM_TIME AS OF[\\s(]*+(?!`|PROCTIME)");
+
   private TimeTravelGuard() {}
+
+  /** The scans of a view escape {@link #noteScan}, so no view may travel in time. */
+  static void checkView(CatalogView view) {
+    if (TIME_TRAVEL.matcher(view.getOriginalQuery()).find()) {
+      throw new ValidationException(
+          "Flink's planner may lose a view's FOR SYSTEM_TIME AS OF. Use a hint such as /*+ OPTIONS('scan.timestamp' = '2026-03-01 12:00:00') */ instead.");
+    }
+  }
 
   /** Flink looks up a statement's tables before it makes their scans, so a new one has begun. */
   static void noteLookup() {
