@@ -14,6 +14,12 @@
   <name>Alluvium: benchmarks</name>
   <description>Alluvium against its peers, started by the run script beside this file</description>
 
+  <properties>
+    <delta.version>4.4.1</delta.version>
+    <!-- The peers' Parquet, as Delta's kernel asks for it. Alluvium's is inside its bundle. -->
+    <parquet.version>1.16.0</parquet.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.alluvium</groupId>
@@ -61,19 +67,21 @@
       <scope>compile</scope>
     </dependency>
 
-    <!-- Flink's filesystem connector with Parquet, which needs Hadoop. -->
+    <!-- Delta's Java kernel, the only peer that is compiled against. -->
     <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-connector-files</artifactId>
-      <version>${flink.version}</version>
+      <groupId>io.delta</groupId>
+      <artifactId>delta-kernel-api</artifactId>
+      <version>${delta.version}</version>
+      <scope>provided</scope>
     </dependency>
     <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-sql-parquet</artifactId>
-      <version>${flink.version}</version>
+      <groupId>io.delta</groupId>
+      <artifactId>delta-kernel-defaults</artifactId>
+      <version>${delta.version}</version>
+      <scope>provided</scope>
       <exclusions>
         <exclusion>
-          <groupId>*</groupId>
+          <groupId>io.unitycatalog</groupId>
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
@@ -109,4 +117,43 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- The other peers, which only the run script fetches. They are reached through SQL. -->
+    <profile>
+      <id>peers</id>
+      <properties>
+        <!-- The newest line that Iceberg has a connector for. -->
+        <flink.version>2.1.1</flink.version>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.flink</groupId>
+          <artifactId>flink-connector-files</artifactId>
+          <version>${flink.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.flink</groupId>
+          <artifactId>flink-parquet</artifactId>
+          <version>${flink.version}</version>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.iceberg</groupId>
+          <artifactId>iceberg-flink-runtime-2.1</artifactId>
+          <version>1.12.0</version>
+        </dependency>
+        <dependency>
+          <groupId>org.duckdb</groupId>
+          <artifactId>duckdb_jdbc</artifactId>
+          <version>2.0.0.1</version>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

@@ -1,4 +1,4 @@
-package dev.alluvium.benchmarks;
+package dev.alluvium.benchmarks.suite;
 
 import static java.util.Objects.requireNonNull;
 
@@ -29,18 +29,21 @@ final class StagedRows extends GenericInputFormat<RowData> implements NonParalle
 
   private final String file;
   private final int arity;
+  private final int copies;
+  private transient int copiesBegun;
   private transient @Nullable DataInputStream in;
   private transient int nextLength;
 
-  StagedRows(String file, int arity) {
+  StagedRows(String file, int arity, int copies) {
     this.file = file;
     this.arity = arity;
+    this.copies = copies;
   }
 
   /** Returns the checksum of the rows as they were generated. */
   static Checksum write(DataSet data, Path file) throws IOException {
     RowDataSerializer serializer = new RowDataSerializer(data.type());
-    Checksum.Builder checksum = new Checksum.Builder(data.type());
+    RowChecksum checksum = new RowChecksum(data.type());
     try (DataOutputStream out =
         new DataOutputStream(new BufferedOutputStream(Files.newOutputStream(file), BUFFER_BYTES))) {
       for (Iterator<RowData> rows = data.rows(); rows.hasNext(); ) {
@@ -60,14 +63,19 @@ final class StagedRows extends GenericInputFormat<RowData> implements NonParalle
   @Override
   public void open(GenericInputSplit split) throws IOException {
     super.open(split);
-    in =
-        new DataInputStream(
-            new BufferedInputStream(Files.newInputStream(Path.of(file)), BUFFER_BYTES));
-    nextLength = in.readInt();
+    nextLength = END;
   }
 
   @Override
-  public boolean reachedEnd() {
+  public boolean reachedEnd() throws IOException {
+    while (nextLength == END && copiesBegun < copies) {
+      close();
+      in =
+          new DataInputStream(
+              new BufferedInputStream(Files.newInputStream(Path.of(file)), BUFFER_BYTES));
+      nextLength = in.readInt();
+      copiesBegun++;
+    }
     return nextLength == END;
   }
 

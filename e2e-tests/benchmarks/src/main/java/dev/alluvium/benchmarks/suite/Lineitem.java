@@ -1,47 +1,35 @@
-package dev.alluvium.benchmarks;
+package dev.alluvium.benchmarks.suite;
 
-import io.trino.tpch.Distributions;
 import io.trino.tpch.LineItem;
 import io.trino.tpch.LineItemGenerator;
-import io.trino.tpch.TextPool;
 import java.util.Iterator;
 import java.util.stream.StreamSupport;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
-import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 
 /** TPC-H's lineitem. Scale 1 has 6,001,215 rows. */
 record Lineitem(double scale) implements DataSet {
-  // The size that TPC-H specifies. The library's shared pool would stay in the heap for good.
-  private static final int TEXT_POOL_BYTES = 300 << 20;
-
   @Override
-  public String name() {
-    return "TPC-H lineitem at scale " + scale;
+  public String id() {
+    return "lineitem-" + scale;
   }
 
   @Override
-  public RowType type() {
-    return (RowType)
-        LogicalTypeParser.parse(
-            """
-            ROW<l_orderkey BIGINT, l_partkey BIGINT, l_suppkey BIGINT, l_linenumber INT,
-              l_quantity DECIMAL(15, 2), l_extendedprice DECIMAL(15, 2), l_discount DECIMAL(15, 2),
-              l_tax DECIMAL(15, 2), l_returnflag STRING, l_linestatus STRING, l_shipdate DATE,
-              l_commitdate DATE, l_receiptdate DATE, l_shipinstruct STRING, l_shipmode STRING,
-              l_comment STRING>\
-            """,
-            getClass().getClassLoader());
+  public String columns() {
+    return """
+        l_orderkey BIGINT, l_partkey BIGINT, l_suppkey BIGINT, l_linenumber INT,
+        l_quantity DECIMAL(15, 2), l_extendedprice DECIMAL(15, 2), l_discount DECIMAL(15, 2),
+        l_tax DECIMAL(15, 2), l_returnflag STRING, l_linestatus STRING, l_shipdate DATE,
+        l_commitdate DATE, l_receiptdate DATE, l_shipinstruct STRING, l_shipmode STRING,
+        l_comment STRING\
+        """;
   }
 
   @Override
   public Iterator<RowData> rows() {
-    Distributions distributions = Distributions.getDefaultDistributions();
-    TextPool text = new TextPool(TEXT_POOL_BYTES, distributions);
-    Iterable<LineItem> items = new LineItemGenerator(scale, 1, 1, distributions, text);
+    Iterable<LineItem> items = new LineItemGenerator(scale, 1, 1);
     return StreamSupport.stream(items.spliterator(), false).map(Lineitem::row).iterator();
   }
 

@@ -1,4 +1,4 @@
-package dev.alluvium.benchmarks;
+package dev.alluvium.benchmarks.suite;
 
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.flink.api.connector.sink2.Sink;
@@ -18,7 +18,7 @@ record ChecksumSink(RowType type) implements Sink<RowData> {
 
   @Override
   public SinkWriter<RowData> createWriter(WriterInitContext context) {
-    Checksum.Builder checksum = new Checksum.Builder(type);
+    RowChecksum checksum = new RowChecksum(type);
     return new SinkWriter<>() {
       @Override
       public void write(RowData row, Context rowContext) {

@@ -1,4 +1,4 @@
-package dev.alluvium.benchmarks;
+package dev.alluvium.benchmarks.suite;
 
 import static java.util.Objects.requireNonNull;
 
@@ -15,7 +15,8 @@ import org.apache.flink.table.factories.DynamicTableSourceFactory;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
- * A table that reads as the {@link StagedRows} at its path, and writes to a {@link ChecksumSink}.
+ * A table that reads as copies of the {@link StagedRows} at its path, and writes to a {@link
+ * ChecksumSink}.
  */
 public final class HarnessFactory implements DynamicTableSourceFactory, DynamicTableSinkFactory {
   @Override
@@ -36,7 +37,9 @@ public final class HarnessFactory implements DynamicTableSourceFactory, DynamicT
   @Override
   public DynamicTableSource createDynamicTableSource(Context context) {
     String path = requireNonNull(context.getCatalogTable().getOptions().get("path"));
-    return new Input(path, context.getPhysicalRowDataType().getChildren().size());
+    int copies =
+        Integer.parseInt(requireNonNull(context.getCatalogTable().getOptions().get("copies")));
+    return new Input(path, context.getPhysicalRowDataType().getChildren().size(), copies);
   }
 
   @Override
@@ -44,7 +47,7 @@ public final class HarnessFactory implements DynamicTableSourceFactory, DynamicT
     return new Output((RowType) context.getPhysicalRowDataType().getLogicalType());
   }
 
-  private record Input(String path, int arity) implements ScanTableSource {
+  private record Input(String path, int arity, int copies) implements ScanTableSource {
     @Override
     public ChangelogMode getChangelogMode() {
       return ChangelogMode.insertOnly();
@@ -52,7 +55,7 @@ public final class HarnessFactory implements DynamicTableSourceFactory, DynamicT
 
     @Override
     public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
-      return InputFormatProvider.of(new StagedRows(path, arity));
+      return InputFormatProvider.of(new StagedRows(path, arity, copies));
     }
 
     @Override
