@@ -31,6 +31,8 @@
     <module>kernel/azure</module>
     <module>kernel/gcp</module>
     <module>kernel/catalog-hive</module>
+    <module>kernel/all</module>
+    <module>kernel/bom</module>
     <module>flink-connector</module>
     <module>flink-sql/table</module>
     <module>flink-sql/bundle-testkit</module>

@@ -22,7 +22,8 @@
     </dependency>
     <dependency>
       <groupId>dev.alluvium</groupId>
-      <artifactId>alluvium-kernel-testkit</artifactId>
+      <artifactId>alluvium-test-servers</artifactId>
+      <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
     <!-- To have them built first. The tests copy the jars into Flink. -->
@@ -36,6 +37,13 @@
     <dependency>
       <groupId>dev.alluvium</groupId>
       <artifactId>alluvium-flink1.20-bundle</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+      <type>pom</type>
+    </dependency>
+    <dependency>
+      <groupId>dev.alluvium</groupId>
+      <artifactId>alluvium-azure-bundle</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
       <type>pom</type>

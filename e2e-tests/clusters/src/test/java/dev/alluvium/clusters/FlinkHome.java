@@ -31,6 +31,10 @@ record FlinkHome(Path dir, int restPort) {
     for (Path jar : extraJars) {
       Files.copy(jar, dir.resolve("lib").resolve(jar.getFileName()));
     }
+    // No other name resolves, so nothing can leave the machine.
+    Files.writeString(
+        dir.resolve("hosts"),
+        "127.0.0.1 localhost " + InetAddress.getLocalHost().getHostName() + "\n");
     Files.createDirectories(dir.resolve("log"));
     Files.createDirectories(dir.resolve("plugins"));
     Files.createDirectories(dir.resolve("tmp"));
@@ -54,7 +58,7 @@ record FlinkHome(Path dir, int restPort) {
     Map<String, String> env = process.environment();
     env.keySet().removeIf(name -> name.matches("(FLINK|HADOOP|HBASE|YARN|AWS)_.*"));
     env.put("JAVA_HOME", System.getProperty("java.home"));
-    env.put("JAVA_TOOL_OPTIONS", JVM);
+    env.put("JAVA_TOOL_OPTIONS", JVM + " -Djdk.net.hosts.file=" + dir.resolve("hosts"));
     env.put("AWS_EC2_METADATA_DISABLED", "true");
     return process.start();
   }

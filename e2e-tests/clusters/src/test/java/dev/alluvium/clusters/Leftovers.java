@@ -12,16 +12,25 @@ final class Leftovers {
 
   private Leftovers() {}
 
-  static void awaitNone(Cluster cluster) throws Exception {
+  /**
+   * Waits until no thread of ours is left, and at most this many class loaders of jobs. JDK 17
+   * itself keeps the last record class that was compared or printed (JDK-8078641), so where a job
+   * brings such classes, its loader goes only when the next job has run.
+   */
+  static void await(Cluster cluster, int loaders) throws Exception {
     for (Process jvm : cluster.liveServers()) {
       Await.until("no thread of ours is left", () -> ourThreads(jvm).isEmpty());
-      Await.until("no job's class loader is left", () -> !hasJobLoader(jvm));
+      Await.until("the jobs' class loaders are gone", () -> jobLoaders(jvm) <= loaders);
     }
   }
 
   /** The histogram counts what a full collection leaves. */
-  static boolean hasJobLoader(Process jvm) throws Exception {
-    return ask(jvm, "GC.class_histogram").lines().anyMatch(line -> line.endsWith(JOB_LOADER));
+  static int jobLoaders(Process jvm) throws Exception {
+    return ask(jvm, "GC.class_histogram")
+        .lines()
+        .filter(line -> line.endsWith(JOB_LOADER))
+        .mapToInt(line -> Integer.parseInt(line.strip().split("\\s+", -1)[1]))
+        .sum();
   }
 
   private static List<String> ourThreads(Process jvm) throws Exception {

@@ -6,6 +6,7 @@ import dev.alluvium.engine.DefaultEngine;
 import dev.alluvium.kernel.DeltaTable;
 import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.servers.Azurite;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -53,14 +54,13 @@ class StockFlinkTest {
       from.append();
       String savepoint = cluster.stopWithSavepoint(job);
       from.append();
-      String resumed =
-          cluster.submit(
-              "SET 'execution.state-recovery.path' = '%s';\n".formatted(savepoint) + copy(3));
+      String resumed = cluster.submit(resume(savepoint, 3));
       growUntilTheCopyDoes(cluster, resumed, from);
       assertThat(cluster.restores(resumed)).isPositive();
       assertThat(cluster.get("/jobs/" + resumed + "/plan")).contains("\"parallelism\":3");
 
       finishAndCompare(cluster, resumed, from);
+      Leftovers.await(cluster, 0);
     }
   }
 
@@ -72,13 +72,56 @@ class StockFlinkTest {
       Process taskManager = cluster.start();
       String job = cluster.submit(copy(2), Bundles.jar(bundle));
       growUntilTheCopyDoes(cluster, job, from);
-      assertThat(Leftovers.hasJobLoader(taskManager)).isTrue();
-      finishAndCompare(cluster, job, from);
+      assertThat(Leftovers.jobLoaders(taskManager)).isOne();
+
+      String resumed =
+          cluster.submit(resume(cluster.stopWithSavepoint(job), 1), Bundles.jar(bundle));
+      growUntilTheCopyDoes(cluster, resumed, from);
+      finishAndCompare(cluster, resumed, from);
+      Leftovers.await(cluster, 1);
+    }
+  }
+
+  /** The first script of the manual, as typed but for where the table is. */
+  @ParameterizedTest
+  @CsvSource({"2.1.0, bundle", "1.20.0, flink1.20-bundle"})
+  void theManualReachesAStoreThroughAnAddOnThatComesWithTheJob(String flink, String bundle)
+      throws Exception {
+    String page = Files.readString(Path.of("../../docs/deploying.md"));
+    String manual = page.split("```sql\n", -1)[1].split("```", -1)[0];
+    Azurite azurite = Azurite.shared();
+    String script =
+        manual.replace(
+                "'/tmp/alluvium-first/events'",
+                "'%s/events', 'azure.endpoint' = '%s/%s', 'fs.azure.account.key.%s' = '%s'"
+                    .formatted(
+                        azurite.newContainer(),
+                        azurite.endpoint(),
+                        Azurite.ACCOUNT,
+                        Azurite.HOST,
+                        Azurite.KEY))
+            + """
+            SET 'execution.runtime-mode' = 'streaming';
+            INSERT INTO events SELECT * FROM numbers;
+            CREATE TABLE no_jar (id INT) WITH ('connector' = 'delta', 'table-path' = 'gs://b/t');
+            SELECT * FROM no_jar;
+            """;
+    try (Cluster cluster = cluster(flink, Bundles.jar(bundle))) {
+      cluster.start();
+      String printed = cluster.trySql(script, Bundles.jar("azure-bundle"));
+      assertThat(printed)
+          .containsPattern("\\|\\s+1000 \\|")
+          .contains("needs the jar alluvium-gcp-bundle");
+      Leftovers.await(cluster, 1);
     }
   }
 
   private Cluster cluster(String flink, Path... libJars) throws Exception {
     return new Cluster(FlinkHome.create(flink, dir.resolve("flink"), List.of(libJars)));
+  }
+
+  private String resume(String savepoint, int parallelism) {
+    return "SET 'execution.state-recovery.path' = '%s';\n".formatted(savepoint) + copy(parallelism);
   }
 
   private String copy(int parallelism) {
@@ -118,7 +161,6 @@ class StockFlinkTest {
         .forEach(batch -> batch.rows().forEach(row -> ids.add((Long) row.get(0))));
     assertThat(ids.stream().mapToLong(Long::longValue).sorted().toArray())
         .isEqualTo(LongStream.range(0, from.rows()).toArray());
-    Leftovers.awaitNone(cluster);
   }
 
   private long copiedRows() {

@@ -102,7 +102,7 @@ class SqlSmokeTest {
   }
 
   @Test
-  void theCatalogCreatesAltersAndChangesRows() throws Exception {
+  void theCatalogCreatesAltersChangesAndMaintains() throws Exception {
     run(batch, "CREATE CATALOG lake WITH ('type' = 'delta-catalog', 'warehouse' = '" + dir + "')");
     run(batch, "USE CATALOG lake");
     run(batch, "CREATE TABLE t (id INT, n INT, p STRING) PARTITIONED BY (p)");
@@ -111,6 +111,9 @@ class SqlSmokeTest {
     run(batch, "UPDATE t SET note = 'big', n = n + 1 WHERE n > 10");
     run(batch, "DELETE FROM t WHERE id = 4");
     run(batch, "DELETE FROM t WHERE p = 'b'");
+    run(batch, "CALL sys.optimize(`table` => 'default.t', zorder_by => 'id')");
+    run(batch, "CALL sys.checkpoint('default.t')");
+    run(batch, "CALL sys.vacuum('default.t')");
     run(batch, "CREATE TABLE copied AS SELECT * FROM t");
     run(batch, "TRUNCATE TABLE t");
     assertThat(rows(batch, "SELECT * FROM copied UNION ALL SELECT * FROM t"))

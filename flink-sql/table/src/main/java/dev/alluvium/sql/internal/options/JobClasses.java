@@ -12,6 +12,7 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -50,15 +51,38 @@ public final class JobClasses {
    * @param <T> an interface
    */
   public static <T> T bind(ClassLoader session, Class<T> type, Supplier<? extends T> maker) {
-    Set<String> own = storesOf(session);
-    own.removeAll(storesOf(StorageProvider.class.getClassLoader()));
-    if (own.isEmpty()) {
-      return maker.get();
-    }
+    JobClasses classes = new JobClasses(session);
+    return classes.ownStores().isEmpty()
+        ? maker.get()
+        : type.cast(classes.standIn(classes.within(maker)));
+  }
+
+  /** The session's classes, when asked during a call to something {@link #bind bound}. */
+  public static JobClasses current() {
+    return new JobClasses(
+        Objects.requireNonNullElse(
+            Thread.currentThread().getContextClassLoader(), JobClasses.class.getClassLoader()));
+  }
+
+  public <T> T within(Supplier<T> work) {
     TemporaryClassLoaderContext scope = TemporaryClassLoaderContext.of(session);
     try (scope) {
-      return type.cast(new JobClasses(session).standIn(maker.get()));
+      return work.get();
     }
+  }
+
+  /** The URLs of the jars with the stores that only the session has. */
+  public List<String> storeJars() {
+    return ownStores().stream()
+        .filter(file -> file.startsWith("jar:"))
+        .map(file -> file.substring("jar:".length(), file.lastIndexOf("!/")))
+        .toList();
+  }
+
+  private Set<String> ownStores() {
+    Set<String> own = storesOf(session);
+    own.removeAll(storesOf(DynamicTableSource.class.getClassLoader()));
+    return own;
   }
 
   private Object standIn(Object target) {

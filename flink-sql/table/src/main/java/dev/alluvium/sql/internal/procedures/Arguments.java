@@ -1,19 +1,25 @@
 package dev.alluvium.sql.internal.procedures;
 
+import dev.alluvium.flink.internal.OpenTable;
 import dev.alluvium.flink.internal.TableAccess;
+import dev.alluvium.sql.internal.options.JobClasses;
 import java.util.Optional;
 import java.util.function.Function;
 import org.apache.flink.table.api.ValidationException;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the arguments of one call, and names its table in every error. */
-record Arguments(TableAccess access) {
-  static Arguments of(Function<String, TableAccess> tables, @Nullable String table) {
+record Arguments(TableAccess access, JobClasses session) {
+  static Arguments of(Tables tables, @Nullable String table) {
     if (table == null || table.isBlank()) {
       throw new ValidationException(
           "The first argument must be a table: a name such as 'default.orders', or a path.");
     }
-    return new Arguments(tables.apply(table));
+    return new Arguments(tables.find(table), tables.session());
+  }
+
+  OpenTable open() {
+    return session.within(access::open);
   }
 
   /** Empty for an argument that is left out, null or blank. */

@@ -1,10 +1,8 @@
 package dev.alluvium.sql.internal.procedures;
 
 import dev.alluvium.flink.internal.OpenTable;
-import dev.alluvium.flink.internal.TableAccess;
 import dev.alluvium.kernel.Snapshot;
 import dev.alluvium.kernel.write.Upkeep;
-import java.util.function.Function;
 import org.apache.flink.table.annotation.ArgumentHint;
 import org.apache.flink.table.annotation.DataTypeHint;
 import org.apache.flink.table.procedure.ProcedureContext;
@@ -14,16 +12,16 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code sys.checkpoint}: writes a log checkpoint of the latest version. */
 public final class CheckpointProcedure implements Procedure {
-  private final Function<String, TableAccess> tables;
+  private final Tables tables;
 
-  CheckpointProcedure(Function<String, TableAccess> tables) {
+  CheckpointProcedure(Tables tables) {
     this.tables = tables;
   }
 
   public @DataTypeHint("ROW<version BIGINT>") Row[] call(
       ProcedureContext context,
       @ArgumentHint(name = "table", type = @DataTypeHint("STRING")) @Nullable String table) {
-    try (OpenTable open = Arguments.of(tables, table).access().open()) {
+    try (OpenTable open = Arguments.of(tables, table).open()) {
       Snapshot latest = open.table().snapshot();
       latest.perform(Upkeep.CHECKPOINT);
       return new Row[] {Row.of(latest.version())};

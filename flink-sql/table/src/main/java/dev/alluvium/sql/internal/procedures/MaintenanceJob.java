@@ -6,11 +6,13 @@ import dev.alluvium.kernel.Snapshot;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.maintenance.Maintenance;
 import dev.alluvium.kernel.maintenance.MaintenanceTask;
+import dev.alluvium.sql.internal.options.JobClasses;
 import java.io.Serializable;
 import java.net.URL;
-import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.common.functions.RichMapFunction;
@@ -47,11 +49,11 @@ record MaintenanceJob(String name, TableAccess access, Request request) implemen
   }
 
   /** Refuses a bad request at once; else runs the job and waits for it. */
-  Totals run(StreamExecutionEnvironment env, int parallelism) throws Exception {
-    try (OpenTable open = access.open()) {
+  Totals run(StreamExecutionEnvironment env, Arguments call, int parallelism) throws Exception {
+    try (OpenTable open = call.open()) {
       begin(open);
     }
-    shipOwnJar(env);
+    shipOurJars(env, call.session());
     env.setRuntimeMode(RuntimeExecutionMode.BATCH)
         .fromSequence(0, 0)
         .setParallelism(1)
@@ -88,15 +90,18 @@ record MaintenanceJob(String name, TableAccess access, Request request) implemen
   }
 
   /** Flink sends the jars of {@code ADD JAR} with queries, but not with a procedure's jobs. */
-  private static void shipOwnJar(StreamExecutionEnvironment env) {
+  private static void shipOurJars(StreamExecutionEnvironment env, JobClasses session) {
     URL own = MaintenanceJob.class.getProtectionDomain().getCodeSource().getLocation();
-    List<String> jars =
-        new ArrayList<>(env.getConfiguration().getOptional(PipelineOptions.JARS).orElse(List.of()));
+    Set<String> jars =
+        new LinkedHashSet<>(
+            env.getConfiguration().getOptional(PipelineOptions.JARS).orElse(List.of()));
     if (MaintenanceJob.class.getClassLoader() != StreamExecutionEnvironment.class.getClassLoader()
-        && own.getPath().endsWith(".jar")
-        && !jars.contains(own.toString())) {
+        && own.getPath().endsWith(".jar")) {
       jars.add(own.toString());
-      env.configure(new Configuration().set(PipelineOptions.JARS, jars));
+    }
+    jars.addAll(session.storeJars());
+    if (!jars.isEmpty()) {
+      env.configure(new Configuration().set(PipelineOptions.JARS, List.copyOf(jars)));
     }
   }
 

@@ -1,7 +1,6 @@
 package dev.alluvium.sql.internal.procedures;
 
 import dev.alluvium.flink.internal.OpenTable;
-import dev.alluvium.flink.internal.TableAccess;
 import dev.alluvium.flink.internal.data.DeltaToFlink;
 import dev.alluvium.kernel.Snapshot;
 import dev.alluvium.kernel.engine.ParquetOptions;
@@ -11,7 +10,6 @@ import dev.alluvium.kernel.types.ColumnPath;
 import dev.alluvium.kernel.write.WriterOptions;
 import dev.alluvium.sql.internal.options.Parsers;
 import java.util.List;
-import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.annotation.ArgumentHint;
@@ -23,9 +21,9 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code sys.optimize}: rewrites files into fewer and better ones. */
 public final class OptimizeProcedure implements Procedure {
-  private final Function<String, TableAccess> tables;
+  private final Tables tables;
 
-  OptimizeProcedure(Function<String, TableAccess> tables) {
+  OptimizeProcedure(Tables tables) {
     this.tables = tables;
   }
 
@@ -50,7 +48,7 @@ public final class OptimizeProcedure implements Procedure {
     OptimizeRequest request =
         OptimizeRequest.DEFAULT
             .where(
-                call.parse("partitions", partitions, text -> partitions(text, call.access()))
+                call.parse("partitions", partitions, text -> partitions(text, call))
                     .orElse(Condition.TRUE))
             .zOrderBy(
                 call.parse("zorder_by", zOrderBy, Parsers::names).orElse(List.of()).stream()
@@ -70,7 +68,7 @@ public final class OptimizeProcedure implements Procedure {
     StreamExecutionEnvironment env = context.getExecutionEnvironment();
     Totals done =
         new MaintenanceJob("optimize", call.access(), snapshot -> snapshot.optimize(request))
-            .run(env, MaintenanceJob.parallelism(env, call, parallelism));
+            .run(env, call, MaintenanceJob.parallelism(env, call, parallelism));
     return new Row[] {
       Row.of(
           done.version(),
@@ -82,8 +80,8 @@ public final class OptimizeProcedure implements Procedure {
     };
   }
 
-  private static Condition partitions(String text, TableAccess access) {
-    try (OpenTable open = access.open()) {
+  private static Condition partitions(String text, Arguments call) {
+    try (OpenTable open = call.open()) {
       Snapshot snapshot = open.table().snapshot();
       return PartitionList.parse(
           text, snapshot.metadata(), DeltaToFlink.rowType(snapshot.schema()));

@@ -2,6 +2,7 @@ package dev.alluvium.sql.internal.procedures;
 
 import dev.alluvium.flink.internal.TableAccess;
 import dev.alluvium.kernel.errors.NearestName;
+import dev.alluvium.sql.internal.options.JobClasses;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -19,7 +20,7 @@ import org.apache.flink.table.procedures.Procedure;
  */
 public record Procedures(String catalog, Function<String, TableAccess> tables) {
   private static final String DATABASE = "sys";
-  private static final Map<String, Function<Function<String, TableAccess>, Procedure>> BY_NAME =
+  private static final Map<String, Function<Tables, Procedure>> BY_NAME =
       Map.of(
           "optimize", OptimizeProcedure::new,
           "vacuum", VacuumProcedure::new,
@@ -42,7 +43,7 @@ public record Procedures(String catalog, Function<String, TableAccess> tables) {
           "There is no procedure 'sys.%s'. %sThe procedures are %s."
               .formatted(typed, NearestName.suggestion(typed, names()), names()));
     }
-    return procedure.apply(tables);
+    return procedure.apply(new Tables(tables, JobClasses.current()));
   }
 
   private static List<String> names() {

@@ -1,14 +1,12 @@
 package dev.alluvium.sql.internal.procedures;
 
 import dev.alluvium.flink.internal.OpenTable;
-import dev.alluvium.flink.internal.TableAccess;
 import dev.alluvium.kernel.AsOf;
 import dev.alluvium.kernel.maintenance.MaintenanceReport;
 import dev.alluvium.kernel.write.CommitResult;
 import dev.alluvium.sql.internal.options.Parsers;
 import java.time.Instant;
 import java.util.Optional;
-import java.util.function.Function;
 import org.apache.flink.table.annotation.ArgumentHint;
 import org.apache.flink.table.annotation.DataTypeHint;
 import org.apache.flink.table.procedure.ProcedureContext;
@@ -20,9 +18,9 @@ import org.jspecify.annotations.Nullable;
  * {@code sys.restore}: commits a version with the rows, schema and properties of an earlier one.
  */
 public final class RestoreProcedure implements Procedure {
-  private final Function<String, TableAccess> tables;
+  private final Tables tables;
 
-  RestoreProcedure(Function<String, TableAccess> tables) {
+  RestoreProcedure(Tables tables) {
     this.tables = tables;
   }
 
@@ -40,7 +38,7 @@ public final class RestoreProcedure implements Procedure {
     if ((version != null) == time.isPresent()) {
       throw call.error("A restore needs either a version or a timestamp. Give one of them.");
     }
-    try (OpenTable open = call.access().open()) {
+    try (OpenTable open = call.open()) {
       long wanted =
           version != null
               ? version

@@ -1,10 +1,8 @@
 package dev.alluvium.sql.internal.procedures;
 
-import dev.alluvium.flink.internal.TableAccess;
 import dev.alluvium.kernel.maintenance.VacuumRequest;
 import dev.alluvium.sql.internal.options.Parsers;
 import java.time.Duration;
-import java.util.function.Function;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.annotation.ArgumentHint;
 import org.apache.flink.table.annotation.DataTypeHint;
@@ -15,9 +13,9 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code sys.vacuum}: deletes the files that no version within a retention needs. */
 public final class VacuumProcedure implements Procedure {
-  private final Function<String, TableAccess> tables;
+  private final Tables tables;
 
-  VacuumProcedure(Function<String, TableAccess> tables) {
+  VacuumProcedure(Tables tables) {
     this.tables = tables;
   }
 
@@ -45,7 +43,7 @@ public final class VacuumProcedure implements Procedure {
             MaintenanceJob.parallelism(env, call, parallelism));
     Totals done =
         new MaintenanceJob("vacuum", call.access(), snapshot -> snapshot.vacuum(request))
-            .run(env, request.tasks());
+            .run(env, call, request.tasks());
     String[] files = request.dryRun() ? done.deleted().toArray(String[]::new) : null;
     return new Row[] {Row.of(request.dryRun(), done.filesRemoved(), done.bytesRemoved(), files)};
   }

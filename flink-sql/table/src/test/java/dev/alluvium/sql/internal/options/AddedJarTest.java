@@ -54,6 +54,10 @@ class AddedJarTest {
     run("CREATE CATALOG lake WITH ('type' = 'delta-catalog', 'warehouse' = 'added://store/lake')");
     run("CREATE TABLE lake.`default`.u AS SELECT * FROM t");
     assertThat(run("SELECT * FROM lake.`default`.u")).containsExactly(Row.of(1), Row.of(3));
+    run("INSERT INTO t VALUES (4)");
+    run("CALL lake.sys.optimize('added://store/t')");
+    assertThat(run("SELECT * FROM t")).containsExactlyInAnyOrder(Row.of(1), Row.of(3), Row.of(4));
+    assertThat(run("CALL lake.sys.checkpoint('added://store/t')")).containsExactly(Row.of(4L));
     run("TRUNCATE TABLE t");
     assertThat(run("SELECT COUNT(*) FROM t")).containsExactly(Row.of(0L));
   }
