@@ -130,7 +130,10 @@ class TableLifeTest {
         .doesNotContain("owner.team");
     assertThat(run("SELECT version, operation FROM `t$history`"))
         .containsExactlyInAnyOrderElementsOf(
-            fromSpark("SELECT version, operation FROM (DESCRIBE HISTORY %s)"));
+            fromSpark("DESCRIBE HISTORY %s").stream()
+                .map(row -> row.split(", ", -1))
+                .map(fields -> fields[0] + ", " + fields[4])
+                .toList());
     List<String> detail = fromSpark("DESCRIBE DETAIL %s");
     String totals = run("SELECT num_files, size_in_bytes FROM `t$detail`").get(0);
     assertThat(detail.get(0)).contains(", " + totals + ",", "Life");
