@@ -60,10 +60,13 @@ final class BatchSession {
   }
 
   List<String> query(String sql) throws Exception {
-    try (CloseableIterator<Row> rows = flink.executeSql(sql).collect()) {
+    CloseableIterator<Row> rows = flink.executeSql(sql).collect();
+    try {
       List<String> texts = new ArrayList<>();
       rows.forEachRemaining(row -> texts.add(row.toString().substring("+I".length())));
       return texts;
+    } finally {
+      rows.close();
     }
   }
 

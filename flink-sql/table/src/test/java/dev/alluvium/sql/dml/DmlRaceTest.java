@@ -35,10 +35,6 @@ class DmlRaceTest {
   @RegisterExtension static final MiniClusterExtension CLUSTER = BatchSession.cluster();
 
   private static final String BUMP = "UPDATE t SET n = n + 1 WHERE id < 3";
-  private static final Predicate<StorageCall> COMMIT =
-      call -> call.kind() == Kind.PUT_IF_ABSENT && call.location().name().endsWith(".json");
-  private static final Predicate<StorageCall> SCAN =
-      call -> call.kind() == Kind.OPEN && call.location().name().endsWith(".parquet");
 
   private final String bucket = UUID.randomUUID().toString();
   private final FaultyStorage store = TroubledStore.bucket(bucket);
@@ -53,7 +49,7 @@ class DmlRaceTest {
     AtomicBoolean crashed = new AtomicBoolean();
     store.follow(
         call -> {
-          if (COMMIT.test(call)) {
+          if (isCommit(call)) {
             offers.incrementAndGet();
             return Fault.AFTER;
           }
@@ -74,13 +70,13 @@ class DmlRaceTest {
   void conflictsAreCheckedFromTheVersionThatWasRead() {
     fill("true");
 
-    meanwhile(SCAN, () -> rival().run("INSERT INTO t VALUES (0, 0)"));
+    meanwhile(DmlRaceTest::isScan, () -> rival().run("INSERT INTO t VALUES (0, 0)"));
     assertConflict(BUMP);
-    meanwhile(SCAN, () -> rival().run("INSERT INTO t VALUES (9, 0)"));
+    meanwhile(DmlRaceTest::isScan, () -> rival().run("INSERT INTO t VALUES (9, 0)"));
     assertConflict("UPDATE t SET n = (SELECT MAX(id) FROM t) WHERE id = 1");
-    meanwhile(SCAN, () -> rival().run("INSERT INTO t VALUES (10, 0)"));
+    meanwhile(DmlRaceTest::isScan, () -> rival().run("INSERT INTO t VALUES (10, 0)"));
     assertConflict("UPDATE t SET n = CAST((SELECT COUNT(*) FROM t) AS INT) WHERE id = 1");
-    meanwhile(SCAN, () -> rival().run("INSERT INTO t VALUES (11, 0)"));
+    meanwhile(DmlRaceTest::isScan, () -> rival().run("INSERT INTO t VALUES (11, 0)"));
     sql.run(BUMP);
 
     assertThat(sql.rows())
@@ -93,7 +89,7 @@ class DmlRaceTest {
   void anOptimizeThatIsFirstMakesACleanConflict(String vectors) {
     fill(vectors);
 
-    meanwhile(COMMIT, this::optimize);
+    meanwhile(DmlRaceTest::isCommit, this::optimize);
     assertConflict("DELETE FROM t WHERE id = 1");
 
     assertThat(sql.rows()).containsExactlyInAnyOrder("[1, 0]", "[2, 0]", "[3, 0]", "[4, 0]");
@@ -103,7 +99,7 @@ class DmlRaceTest {
   void anOptimizeThatIsSecondKeepsTheUpdate() {
     fill("true");
 
-    meanwhile(COMMIT, () -> sql.run(BUMP));
+    meanwhile(DmlRaceTest::isCommit, () -> sql.run(BUMP));
     assertThat(optimize().commit()).isPresent();
 
     assertThat(sql.rows()).containsExactlyInAnyOrder("[1, 1]", "[2, 1]", "[3, 0]", "[4, 0]");
@@ -191,6 +187,14 @@ class DmlRaceTest {
       }
       return false;
     }
+  }
+
+  private static boolean isCommit(StorageCall call) {
+    return call.kind() == Kind.PUT_IF_ABSENT && call.location().name().endsWith(".json");
+  }
+
+  private static boolean isScan(StorageCall call) {
+    return call.kind() == Kind.OPEN && call.location().name().endsWith(".parquet");
   }
 
   private static boolean isConflict(Throwable failure) {

@@ -23,11 +23,20 @@ public record WriterOptions(
   public static final WriterOptions DEFAULT =
       new WriterOptions(null, 128L << 20, Long.MAX_VALUE, 128L << 20);
 
-  public WriterOptions {
+  // Spelt out, since javac 17 leaves @Nullable out of a compact constructor's class file.
+  public WriterOptions(
+      ParquetOptions.@Nullable Compression compression,
+      long targetFileBytes,
+      long maxFileRows,
+      long bufferBytes) {
     if (targetFileBytes < 1 || maxFileRows < 1 || bufferBytes < 1) {
       throw new DeltaException(
           ErrorCode.INVALID_ARGUMENT,
           "The file size, the rows per file and the buffer size must be above zero.");
     }
+    this.compression = compression;
+    this.targetFileBytes = targetFileBytes;
+    this.maxFileRows = maxFileRows;
+    this.bufferBytes = bufferBytes;
   }
 }

@@ -25,6 +25,8 @@ public final class StaticPartition {
   private StaticPartition() {}
 
   /**
+   * The condition that all the columns have their values.
+   *
    * @param zone the session's, in which Flink reads the text of a {@code TIMESTAMP_LTZ}
    */
   public static Condition condition(Map<String, String> values, RowType rows, ZoneId zone) {
