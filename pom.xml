@@ -23,6 +23,7 @@
     <module>kernel/catalog</module>
     <module>kernel/testkit</module>
     <module>e2e-tests/servers</module>
+    <module>e2e-tests/unity-stand-in</module>
     <module>kernel/parquet</module>
     <module>kernel/engine</module>
     <module>kernel/aws</module>
@@ -31,6 +32,7 @@
     <module>kernel/azure</module>
     <module>kernel/gcp</module>
     <module>kernel/catalog-hive</module>
+    <module>kernel/catalog-unity</module>
     <module>kernel/all</module>
     <module>kernel/bom</module>
     <module>flink-connector</module>
@@ -43,6 +45,7 @@
     <module>flink-sql/azure-bundle</module>
     <module>flink-sql/gcp-bundle</module>
     <module>flink-sql/hive-bundle</module>
+    <module>flink-sql/unity-bundle</module>
     <module>flink-sql/shell</module>
     <module>examples</module>
     <module>e2e-tests/spark-oracle</module>

@@ -17,6 +17,28 @@
   <dependencies>
     <dependency>
       <groupId>dev.alluvium</groupId>
+      <artifactId>alluvium-kernel-aws</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.alluvium</groupId>
+      <artifactId>alluvium-kernel-catalog-unity</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.alluvium</groupId>
+      <artifactId>alluvium-unity-stand-in</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.alluvium</groupId>
+      <artifactId>alluvium-test-servers</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.alluvium</groupId>
       <artifactId>alluvium-flink-table</artifactId>
       <scope>test</scope>
     </dependency>

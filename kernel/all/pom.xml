@@ -65,5 +65,10 @@
       <artifactId>alluvium-kernel-catalog-hive</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>dev.alluvium</groupId>
+      <artifactId>alluvium-kernel-catalog-unity</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 </project>

@@ -79,6 +79,11 @@
       </dependency>
       <dependency>
         <groupId>dev.alluvium</groupId>
+        <artifactId>alluvium-kernel-catalog-unity</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.alluvium</groupId>
         <artifactId>alluvium-kernel-core</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -110,6 +115,11 @@
       <dependency>
         <groupId>dev.alluvium</groupId>
         <artifactId>alluvium-kernel-testkit</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.alluvium</groupId>
+        <artifactId>alluvium-unity-bundle</artifactId>
         <version>${project.version}</version>
       </dependency>
     </dependencies>

@@ -9,7 +9,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A table and the engine that serves it, which is closed with this. */
-public record OpenTable(Engine engine, DeltaTable table) implements AutoCloseable {
+public record OpenTable(Engine engine, DeltaTable table, Runnable closeCatalog)
+    implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(OpenTable.class);
 
   /** Does the upkeep that a commit calls for. The commit stands, so a failure is only logged. */
@@ -30,6 +31,10 @@ public record OpenTable(Engine engine, DeltaTable table) implements AutoCloseabl
 
   @Override
   public void close() {
-    engine.close();
+    try {
+      engine.close();
+    } finally {
+      closeCatalog.run();
+    }
   }
 }

@@ -1,42 +1,128 @@
 package dev.alluvium.flink.internal;
 
+import dev.alluvium.catalog.MetastoreException;
+import dev.alluvium.catalog.TableEntry;
+import dev.alluvium.catalog.TableLink;
 import dev.alluvium.engine.DefaultEngine;
 import dev.alluvium.engine.StorageOptions;
+import dev.alluvium.flink.NamedTable;
 import dev.alluvium.kernel.DeltaTable;
 import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
 import java.io.Serializable;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a task needs to reach a table. It travels in the job graph. Its options may hold secrets, so
  * it must never go into state.
+ *
+ * @param name null unless the table's catalog has a part in each access: it owns the commits, or
+ *     hands out the credentials
  */
-public record TableAccess(Location location, Map<String, String> storageOptions)
+public record TableAccess(
+    Location location,
+    Map<String, String> storageOptions,
+    @Nullable NamedTable name,
+    TableLink.Purpose purpose)
     implements Serializable {
   public TableAccess {
     storageOptions = Map.copyOf(storageOptions);
   }
 
-  /**
-   * Checks the options, and fills them up from the configuration that Flink runs this program with.
-   */
-  public static TableAccess of(Location location, Map<String, String> given) {
-    Map<String, String> defaults =
-        StreamExecutionEnvironment.getExecutionEnvironment().getConfiguration().toMap();
-    return new TableAccess(location, StorageOptions.resolve(location, given, defaults));
+  /** By path. */
+  public TableAccess(Location location, Map<String, String> storageOptions) {
+    this(location, storageOptions, null, TableLink.Purpose.WRITE);
   }
 
-  /** Starts an engine for the table. It touches no storage. */
+  /** Asks the catalog where the table is. A job stays with the table that it finds now. */
+  public static TableAccess find(NamedTable table) {
+    try (OpenMetastore open = OpenMetastore.of(table, flinkConfiguration())) {
+      TableEntry entry =
+          open.metastore()
+              .findTable(table.name())
+              .orElseThrow(
+                  () ->
+                      new DeltaException(
+                          ErrorCode.TABLE_NOT_FOUND,
+                          "The catalog has no such table. Check the name, or create it first."));
+      if (!(entry instanceof TableEntry.Delta delta)) {
+        throw new DeltaException(
+            ErrorCode.UNSUPPORTED_FEATURE,
+            "The name stands for a view or another connector's table. Name a Delta table.");
+      }
+      Map<String, String> storage = OpenMetastore.storageOptionsIn(table.catalogOptions());
+      storage.putAll(OpenMetastore.storageOptionsIn(delta.options()));
+
+      return new TableAccess(
+          delta.location(),
+          storage,
+          open.metastore().linksTables() ? table : null,
+          TableLink.Purpose.WRITE);
+    } catch (MetastoreException e) {
+      throw e.toDeltaException().inTable(table);
+    } catch (DeltaException e) {
+      throw e.inTable(table);
+    }
+  }
+
+  /**
+   * With these storage options instead, checked, and filled up from the configuration that Flink
+   * runs this program with.
+   */
+  public TableAccess withStorage(Map<String, String> given) {
+    return new TableAccess(
+        location, StorageOptions.resolve(location, given, flinkConfiguration()), name, purpose);
+  }
+
+  /** Asks a catalog for no more than the permission to read. */
+  public TableAccess readOnly() {
+    return new TableAccess(location, storageOptions, name, TableLink.Purpose.READ);
+  }
+
+  /** Starts an engine for the table. It touches no storage, but may ask the table's catalog. */
   public OpenTable open() {
-    Engine engine = DefaultEngine.create(storageOptions);
-    return new OpenTable(engine, DeltaTable.at(engine, location));
+    if (name == null) {
+      Engine engine = DefaultEngine.create(storageOptions);
+      return new OpenTable(engine, DeltaTable.at(engine, location), () -> {});
+    }
+    try {
+      return openThrough(name);
+    } catch (MetastoreException e) {
+      throw e.toDeltaException().inTable(location);
+    } catch (DeltaException e) {
+      throw e.inTable(location);
+    }
   }
 
   /** The location, without the options. */
   @Override
   public String toString() {
     return location.toString();
+  }
+
+  private OpenTable openThrough(NamedTable table) {
+    OpenMetastore open = OpenMetastore.of(table, storageOptions);
+    try {
+      Optional<TableLink> link = open.metastore().link(table.name(), location, purpose);
+      Engine engine =
+          link.map(found -> found.newEngine(storageOptions))
+              .orElseGet(() -> DefaultEngine.create(storageOptions));
+      return new OpenTable(
+          engine,
+          link.map(found -> found.table(engine)).orElseGet(() -> DeltaTable.at(engine, location)),
+          open::close);
+    } catch (RuntimeException e) {
+      open.close();
+      throw e;
+    }
+  }
+
+  private static Map<String, String> flinkConfiguration() {
+    return StreamExecutionEnvironment.getExecutionEnvironment().getConfiguration().toMap();
   }
 }

@@ -1,10 +1,13 @@
 package dev.alluvium.flink.lookup;
 
+import dev.alluvium.flink.NamedTable;
+import dev.alluvium.flink.internal.TableAccess;
 import dev.alluvium.flink.internal.lookup.LookupPlan;
 import dev.alluvium.flink.internal.lookup.TableCache;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.errors.DeltaException;
 import java.util.List;
+import java.util.Map;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.metrics.MetricGroup;
@@ -40,7 +43,12 @@ public final class DeltaLookup extends LookupFunction {
   }
 
   public static DeltaLookupBuilder builder(Location table) {
-    return new DeltaLookupBuilder(table);
+    return new DeltaLookupBuilder(new TableAccess(table, Map.of()));
+  }
+
+  /** Begins a lookup in a table that a catalog knows. */
+  public static DeltaLookupBuilder builder(NamedTable table) {
+    return new DeltaLookupBuilder(TableAccess.find(table));
   }
 
   /** The fields of the rows that are found: the columns, then the metadata columns. */

@@ -8,7 +8,6 @@ import dev.alluvium.flink.internal.lookup.CachePolicy;
 import dev.alluvium.flink.internal.lookup.LookupPlan;
 import dev.alluvium.kernel.AsOf;
 import dev.alluvium.kernel.Snapshot;
-import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.expressions.Condition;
@@ -29,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Chooses what a {@link DeltaLookup} finds. Only the key must be given. */
 public final class DeltaLookupBuilder {
-  private final Location table;
+  private final TableAccess table;
   private final Map<String, String> storageOptions = new HashMap<>();
   private @Nullable RowType rowType;
   private @Nullable List<ColumnPath> projection;
@@ -43,8 +42,9 @@ public final class DeltaLookupBuilder {
   private Duration refreshInterval = Duration.ofSeconds(1);
   private Duration retryTimeout = Duration.ofMinutes(2);
 
-  DeltaLookupBuilder(Location table) {
+  DeltaLookupBuilder(TableAccess table) {
     this.table = table;
+    this.storageOptions.putAll(table.storageOptions());
   }
 
   /** Adds options for the table's storage. They travel in the job graph, and never into state. */
@@ -167,7 +167,7 @@ public final class DeltaLookupBuilder {
    * @throws DeltaException if the table is missing, cannot be read, or does not fit the choices
    */
   public DeltaLookup build() {
-    TableAccess access = TableAccess.of(table, storageOptions);
+    TableAccess access = table.withStorage(storageOptions).readOnly();
     try (OpenTable open = access.open()) {
       Snapshot snapshot = open.table().snapshot(version);
       RowType declared = rowType != null ? rowType : DeltaToFlink.rowType(snapshot.schema());
@@ -192,7 +192,7 @@ public final class DeltaLookupBuilder {
       plan.check(open, snapshot);
       return new DeltaLookup(plan);
     } catch (DeltaException e) {
-      throw e.inTable(table);
+      throw e.inTable(table.location());
     }
   }
 
@@ -207,7 +207,7 @@ public final class DeltaLookupBuilder {
 
   private void require(boolean holds, String otherwise) {
     if (!holds) {
-      throw new DeltaException(ErrorCode.INVALID_ARGUMENT, otherwise).inTable(table);
+      throw new DeltaException(ErrorCode.INVALID_ARGUMENT, otherwise).inTable(table.location());
     }
   }
 }

@@ -2,6 +2,8 @@ package dev.alluvium.flink.sink;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.alluvium.flink.NamedTable;
+import dev.alluvium.flink.internal.TableAccess;
 import dev.alluvium.flink.internal.TableDataset;
 import dev.alluvium.flink.internal.sink.CommitPolicy;
 import dev.alluvium.flink.internal.sink.JobShape;
@@ -16,6 +18,7 @@ import dev.alluvium.kernel.write.WriterOptions;
 import dev.alluvium.kernel.write.WrittenFile;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Map;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.api.connector.sink2.CommitterInitContext;
 import org.apache.flink.api.connector.sink2.Sink;
@@ -93,7 +96,12 @@ public final class DeltaSink
 
   /** As {@link #builder(String, RowType)}. */
   public static DeltaSinkBuilder builder(Location table, RowType rowType) {
-    return new DeltaSinkBuilder(table, rowType);
+    return new DeltaSinkBuilder(new TableAccess(table, Map.of()), rowType);
+  }
+
+  /** As {@link #builder(String, RowType)}, for a table that its catalog has already. */
+  public static DeltaSinkBuilder builder(NamedTable table, RowType rowType) {
+    return new DeltaSinkBuilder(TableAccess.find(table), rowType);
   }
 
   @Override

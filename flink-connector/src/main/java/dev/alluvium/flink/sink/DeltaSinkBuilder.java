@@ -5,7 +5,6 @@ import dev.alluvium.flink.internal.sink.CommitPolicy;
 import dev.alluvium.flink.internal.sink.CompactionPolicy;
 import dev.alluvium.flink.internal.sink.Overwrite;
 import dev.alluvium.flink.internal.sink.TargetTable;
-import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.engine.ParquetOptions;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
@@ -32,7 +31,7 @@ public final class DeltaSinkBuilder {
   private static final int MICROSECOND_DIGITS = 6;
   private static final String DELETION_VECTORS = "delta.enableDeletionVectors";
 
-  private final Location table;
+  private final TableAccess table;
   private final RowType rowType;
   private final Map<String, String> storageOptions = new HashMap<>();
   private final Map<String, String> properties = new HashMap<>();
@@ -50,8 +49,9 @@ public final class DeltaSinkBuilder {
   private @Nullable Runnable onCompletion;
   private @Nullable Compaction compaction;
 
-  DeltaSinkBuilder(Location table, RowType rowType) {
+  DeltaSinkBuilder(TableAccess table, RowType rowType) {
     this.table = table;
+    this.storageOptions.putAll(table.storageOptions());
     this.rowType = rowType;
     this.columns = rowType.getFieldNames();
   }
@@ -188,7 +188,8 @@ public final class DeltaSinkBuilder {
 
   /**
    * Which files are compacted while the job runs. The default is {@link Compaction#OWN} in a job
-   * that takes checkpoints and does not overwrite, else {@link Compaction#NONE}.
+   * that takes checkpoints and does not overwrite, else {@link Compaction#NONE}. A catalog-managed
+   * table is compacted only if its catalog permits that.
    */
   public DeltaSinkBuilder compaction(Compaction choice) {
     compaction = choice;
@@ -211,7 +212,7 @@ public final class DeltaSinkBuilder {
               targetFileBytes,
               maxFileRows,
               bufferSize == null ? WriterOptions.DEFAULT.bufferBytes() : bufferSize.getBytes());
-      TableAccess access = TableAccess.of(table, storageOptions);
+      TableAccess access = table.withStorage(storageOptions);
       TargetTable target =
           new TargetTable(
               access,
@@ -234,7 +235,7 @@ public final class DeltaSinkBuilder {
           new DeltaSink.Settings(
               target, policy, files, bufferSize == null, shuffle, primaryKey, shuffleColumns));
     } catch (DeltaException e) {
-      throw e.inTable(table);
+      throw e.inTable(table.location());
     }
   }
 

@@ -1,5 +1,7 @@
 package dev.alluvium.flink.source;
 
+import dev.alluvium.flink.NamedTable;
+import dev.alluvium.flink.internal.TableAccess;
 import dev.alluvium.flink.internal.source.Choices;
 import dev.alluvium.flink.internal.source.DeltaSplit;
 import dev.alluvium.flink.internal.source.ReadPlan;
@@ -14,6 +16,7 @@ import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.scan.ScanRequest;
 import dev.alluvium.kernel.scan.ScanTotals;
 import dev.alluvium.kernel.types.StructType;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
@@ -69,7 +72,12 @@ public final class DeltaSource
   }
 
   public static DeltaSourceBuilder builder(Location table) {
-    return new DeltaSourceBuilder(table);
+    return new DeltaSourceBuilder(new TableAccess(table, Map.of()));
+  }
+
+  /** Begins a source for a table that a catalog knows. */
+  public static DeltaSourceBuilder builder(NamedTable table) {
+    return new DeltaSourceBuilder(TableAccess.find(table));
   }
 
   /** A builder with this source's choices, for which the latest version stays what it was. */

@@ -5,7 +5,6 @@ import dev.alluvium.flink.internal.source.Choices;
 import dev.alluvium.flink.internal.source.ReadPlan;
 import dev.alluvium.flink.internal.source.Tuning;
 import dev.alluvium.kernel.AsOf;
-import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.expressions.Condition;
@@ -28,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * latest version, and ends.
  */
 public final class DeltaSourceBuilder {
-  private final Location table;
+  private final TableAccess table;
   private final Map<String, String> storageOptions = new HashMap<>();
   private long latestVersion = ReadPlan.UNKNOWN;
   private @Nullable RowType rowType;
@@ -48,12 +47,13 @@ public final class DeltaSourceBuilder {
   private long changelogBufferBytes = 64 << 20;
   private Duration retryTimeout = Duration.ofMinutes(2);
 
-  DeltaSourceBuilder(Location table) {
+  DeltaSourceBuilder(TableAccess table) {
     this.table = table;
+    this.storageOptions.putAll(table.storageOptions());
   }
 
   DeltaSourceBuilder(Choices choices, long latestVersion) {
-    this.table = choices.access().location();
+    this.table = choices.access();
     this.storageOptions.putAll(choices.access().storageOptions());
     this.latestVersion = latestVersion;
     this.rowType = choices.rowType();
@@ -234,7 +234,7 @@ public final class DeltaSourceBuilder {
         new Tuning(pollInterval, maxFilesPerPoll, splitBytes, changelogBufferBytes, retryTimeout);
     Choices choices =
         new Choices(
-            TableAccess.of(table, storageOptions),
+            table.withStorage(storageOptions).readOnly(),
             rowType,
             projection,
             metadata,
@@ -260,7 +260,7 @@ public final class DeltaSourceBuilder {
 
   private void require(boolean holds, String otherwise) {
     if (!holds) {
-      throw new DeltaException(ErrorCode.INVALID_ARGUMENT, otherwise).inTable(table);
+      throw new DeltaException(ErrorCode.INVALID_ARGUMENT, otherwise).inTable(table.location());
     }
   }
 }

@@ -42,10 +42,25 @@ public interface Metastore extends AutoCloseable {
   Optional<TableEntry> findTable(TableName name);
 
   /**
-   * Where a new table goes when the user gives no path. The caller creates the log there, and then
-   * calls {@link #createTable}. If empty, the caller chooses a place in its warehouse.
+   * Where a new table goes when the user gives no path. The caller creates the log there, through
+   * this metastore's {@link #link}, and then calls {@link #createTable}. If empty, the caller
+   * chooses a place in its warehouse.
    */
   default Optional<Location> locationForNewTable(TableName name) {
+    return Optional.empty();
+  }
+
+  /** Whether {@link #link} can give anything, so that every process that uses a table must ask. */
+  default boolean linksTables() {
+    return false;
+  }
+
+  /**
+   * How to reach a table that has this name and location, or is about to be created there. Always
+   * ask before touching a table's files. If empty, the location and the user's own storage options
+   * are all it takes.
+   */
+  default Optional<TableLink> link(TableName name, Location location, TableLink.Purpose purpose) {
     return Optional.empty();
   }
 

@@ -1,5 +1,7 @@
 package dev.alluvium.catalog;
 
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
 import org.jspecify.annotations.Nullable;
 
 /** Every failure of a metastore. The message gives the cause and the way out, and no secret. */
@@ -57,6 +59,20 @@ public final class MetastoreException extends RuntimeException {
 
   public static MetastoreException tableExists(TableName name) {
     return new MetastoreException(Reason.TABLE_EXISTS, "Table '" + name + "' exists already.");
+  }
+
+  /** This failure as the kernel would report it, for code that retries by its error codes. */
+  public DeltaException toDeltaException() {
+    ErrorCode code =
+        switch (reason) {
+          case DATABASE_NOT_FOUND, TABLE_NOT_FOUND -> ErrorCode.TABLE_NOT_FOUND;
+          case TABLE_EXISTS -> ErrorCode.TABLE_EXISTS;
+          case NOT_DELTA, UNSUPPORTED -> ErrorCode.UNSUPPORTED_FEATURE;
+          case DENIED -> ErrorCode.ACCESS_DENIED;
+          case UNAVAILABLE -> ErrorCode.STORAGE;
+          case DATABASE_EXISTS, DATABASE_NOT_EMPTY, INVALID -> ErrorCode.INVALID_ARGUMENT;
+        };
+    return new DeltaException(code, String.valueOf(getMessage()), getCause());
   }
 
   public Reason reason() {

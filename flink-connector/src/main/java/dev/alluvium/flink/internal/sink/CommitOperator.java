@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.alluvium.flink.internal.OpenTable;
 import dev.alluvium.kernel.Snapshot;
+import dev.alluvium.kernel.commit.Housekeeping;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.write.CommitResult;
@@ -99,7 +100,11 @@ final class CommitOperator extends AbstractStreamOperator<CommittableMessage<Wri
     metricsOfCommits = counts;
     upkeep = runner;
     CompactionPolicy compaction = policy.compaction();
-    if (compaction != null && (checkpoints() || !compaction.needsCheckpoints())) {
+    if (compaction != null && !open.table().permits(Housekeeping.OPTIMIZE)) {
+      LOG.info(
+          "The sink does not compact Delta table {}, since its catalog forbids that.",
+          target.location());
+    } else if (compaction != null && (checkpoints() || !compaction.needsCheckpoints())) {
       compactor = new Compactor(open.engine(), compaction, runner, getMetricGroup());
     }
     Retries retries = Retries.standard(counts::retried);

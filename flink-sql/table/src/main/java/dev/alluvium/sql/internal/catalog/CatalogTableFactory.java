@@ -30,11 +30,12 @@ import org.apache.flink.table.factories.FactoryUtil;
  * catalog's storage options, after Flink has shown or saved the table's own.
  */
 final class CatalogTableFactory implements DynamicTableSourceFactory, DynamicTableSinkFactory {
-  private final DeltaTableFactory delta = new DeltaTableFactory();
+  private final DeltaTableFactory delta;
   private final Lake lake;
 
   CatalogTableFactory(Lake lake) {
     this.lake = lake;
+    this.delta = new DeltaTableFactory(context -> lake.named(nameOf(context)));
   }
 
   @Override
@@ -48,8 +49,9 @@ final class CatalogTableFactory implements DynamicTableSourceFactory, DynamicTab
       return new MetadataSource(
           Parsers.choice(MetadataTable.class).apply(shown),
           lake.access(
-              MetadataTable.subject(nameOf(context)),
-              new TableEntry.Delta(checked.location(), false, options)),
+                  MetadataTable.subject(nameOf(context)),
+                  new TableEntry.Delta(checked.location(), false, options))
+              .readOnly(),
           SourceOptions.version(checked));
     }
     return isDelta(context)
@@ -99,7 +101,9 @@ final class CatalogTableFactory implements DynamicTableSourceFactory, DynamicTab
     Map<String, String> options = new TreeMap<>(given);
     Location location = TableOptions.locationIn(options);
     Map<String, String> storage = lake.storage(location, options);
-    if (options.keySet().stream().anyMatch(WithClause::isProperty)) {
+    // A metastore that links tables also refuses here a path that a hint has changed.
+    if (options.keySet().stream().anyMatch(WithClause::isProperty)
+        || lake.named(nameOf(context)).isPresent()) {
       TableEntry.Delta entry = new TableEntry.Delta(location, false, options);
       Map<String, String> properties = lake.metadata(nameOf(context), entry).properties();
       options.keySet().removeIf(key -> WithClause.isProperty(key) && properties.containsKey(key));

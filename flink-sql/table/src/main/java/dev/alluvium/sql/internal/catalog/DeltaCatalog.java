@@ -115,7 +115,8 @@ public final class DeltaCatalog extends DatabaseCatalog {
     TimeTravelGuard.noteLookup();
     TableEntry.Delta entry = requireDelta(path, "FOR SYSTEM_TIME AS OF a time");
     Instant time = Instant.ofEpochMilli(timestamp);
-    try (OpenTable open = lake().access(MetadataTable.subject(nameOf(path)), entry).open()) {
+    try (OpenTable open =
+        lake().access(MetadataTable.subject(nameOf(path)), entry).readOnly().open()) {
       // The kernel refuses a time after the last commit. Only for one in the future is that a help.
       Snapshot snapshot =
           open.table()
@@ -233,7 +234,7 @@ public final class DeltaCatalog extends DatabaseCatalog {
     if (!(require(path) instanceof TableEntry.Delta entry)) {
       throw new TableNotPartitionedException(getName(), path);
     }
-    try (OpenTable open = lake().access(nameOf(path), entry).open()) {
+    try (OpenTable open = lake().access(nameOf(path), entry).readOnly().open()) {
       Snapshot snapshot = open.table().snapshot();
       if (snapshot.metadata().partitionColumns().isEmpty()) {
         throw new TableNotPartitionedException(getName(), path);

@@ -6,9 +6,11 @@ import dev.alluvium.catalog.MetastoreConfig;
 import dev.alluvium.catalog.MetastoreException;
 import dev.alluvium.catalog.MetastoreProvider;
 import dev.alluvium.catalog.TableEntry;
+import dev.alluvium.catalog.TableLink;
 import dev.alluvium.catalog.TableName;
 import dev.alluvium.engine.DefaultEngine;
 import dev.alluvium.engine.StorageOptions;
+import dev.alluvium.flink.NamedTable;
 import dev.alluvium.flink.internal.OpenTable;
 import dev.alluvium.flink.internal.TableAccess;
 import dev.alluvium.kernel.actions.Metadata;
@@ -126,7 +128,47 @@ final class Lake implements AutoCloseable {
 
   /** The entry's storage options go before the catalog's, and those before Flink's. */
   TableAccess access(TableName name, TableEntry.Delta entry) {
-    return new TableAccess(entry.location(), storage(entry.location(), entry.options()));
+    return access(name, entry, TableLink.Purpose.WRITE);
+  }
+
+  /** For a location that does not have the name yet, or has it no more. */
+  TableAccess accessUnregistered(TableName name, TableEntry.Delta entry) {
+    return access(name, entry, TableLink.Purpose.CREATE);
+  }
+
+  /**
+   * Opens a table that is about to get the name. Only this metastore knows a place that it chose.
+   */
+  OpenTable openNew(TableName name, TableEntry.Delta entry) {
+    Map<String, String> storage = storage(entry.location(), entry.options());
+    Optional<TableLink> link =
+        isPath(name)
+            ? Optional.empty()
+            : metastore.link(name, entry.location(), TableLink.Purpose.CREATE);
+    if (link.isEmpty()) {
+      return new TableAccess(entry.location(), storage).open();
+    }
+    Engine own = link.get().newEngine(storage);
+    return new OpenTable(own, link.get().table(own), () -> {});
+  }
+
+  /** What tasks need to ask the metastore for the table; empty if its location is all it takes. */
+  Optional<NamedTable> named(TableName name) {
+    if (isPath(name) || !metastore.linksTables()) {
+      return Optional.empty();
+    }
+    Map<String, String> options = new TreeMap<>(settings.metastoreOptions());
+    Optional.ofNullable(settings.warehouse())
+        .ifPresent(root -> options.put("warehouse", root.toString()));
+    return Optional.of(new NamedTable(settings.type(), options, settings.name(), name));
+  }
+
+  private TableAccess access(TableName name, TableEntry.Delta entry, TableLink.Purpose purpose) {
+    return new TableAccess(
+        entry.location(),
+        storage(entry.location(), entry.options()),
+        named(name).orElse(null),
+        purpose);
   }
 
   Map<String, String> storage(Location table, Map<String, String> tableOptions) {
@@ -138,14 +180,14 @@ final class Lake implements AutoCloseable {
 
   /** The table's latest metadata. */
   Metadata metadata(TableName name, TableEntry.Delta entry) {
-    return cache.latest(access(name, entry));
+    return cache.latest(access(name, entry).readOnly());
   }
 
   /** Forgets the name, and then deletes the files if they are the catalog's own. */
   void drop(TableName name, TableEntry entry) {
     metastore.dropTable(name);
     if (entry instanceof TableEntry.Delta delta && delta.ownsFiles()) {
-      new TableDirectory(access(name, delta)).delete();
+      new TableDirectory(accessUnregistered(name, delta)).delete();
     }
   }
 

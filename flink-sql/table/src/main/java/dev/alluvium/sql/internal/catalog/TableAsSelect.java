@@ -44,7 +44,8 @@ final class TableAsSelect implements DynamicTableSink, SupportsStaging, Supports
   private @Nullable Plan plan;
 
   /** {@code changes} redefine the table at the location; they are empty if there is none yet. */
-  private record Plan(DeltaTableSink sink, Publication publication, List<TableChange> changes) {}
+  private record Plan(
+      DeltaTableSink sink, @Nullable Publication publication, List<TableChange> changes) {}
 
   TableAsSelect(
       Lake lake,
@@ -79,6 +80,12 @@ final class TableAsSelect implements DynamicTableSink, SupportsStaging, Supports
             name,
             table,
             old.filter(TableEntry.Delta.class::isInstance).map(TableEntry.Delta.class::cast));
+    if (old.isEmpty() && lake.named(name).isPresent()) {
+      // Such a metastore lets no job write a table that has no name yet.
+      creation.run();
+      plan = new Plan(sinks.apply(Presentation.options(creation.entry())), null, List.of());
+      return Publication.none();
+    }
     TableAccess access = lake.access(name, creation.entry());
     try (OpenTable open = access.open()) {
       NewTable wanted = NewTable.of(table, creation.options());
@@ -157,6 +164,9 @@ final class TableAsSelect implements DynamicTableSink, SupportsStaging, Supports
         return rows.sinkTo(new DiscardingSink<>());
       }
       Publication publication = plan.publication();
+      if (publication == null) {
+        return plan.sink().providerWith(builder -> builder).consumeDataStream(context, rows);
+      }
       List<TableChange> changes = plan.changes();
       if (changes.isEmpty() && JobShape.endlessSource(rows).isPresent()) {
         // There is no end to wait for, so the table is named as soon as the sink accepts the job.

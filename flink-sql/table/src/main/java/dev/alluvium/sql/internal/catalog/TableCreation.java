@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.alluvium.catalog.TableEntry;
 import dev.alluvium.catalog.TableName;
 import dev.alluvium.flink.internal.OpenTable;
-import dev.alluvium.flink.internal.TableAccess;
 import dev.alluvium.kernel.DeltaTable;
 import dev.alluvium.kernel.Snapshot;
 import dev.alluvium.kernel.engine.Location;
@@ -85,7 +84,7 @@ final class TableCreation {
 
   /** Creates the log if there is none, and then registers the name. */
   void run() {
-    try (OpenTable open = lake.access(name, entry).open()) {
+    try (OpenTable open = lake.openNew(name, entry)) {
       boolean created = !open.table().exists() && create(open.table());
       Snapshot snapshot = open.table().snapshot();
       TableEntry.Delta registered = entry;
@@ -209,8 +208,12 @@ final class TableCreation {
           "Table '%s' needs the option 'table-path', since catalog '%s' has no 'warehouse' to put it in."
               .formatted(name, lake.settings().name()));
     }
+    if (chosen.isPresent() && lake.metastore().linksTables()) {
+      return chosen.get();
+    }
     Location first = chosen.orElseGet(() -> name.below(requireNonNull(warehouse)));
-    return new TableDirectory(new TableAccess(first, lake.storage(first, own))).isEmpty()
+    return new TableDirectory(lake.accessUnregistered(name, new TableEntry.Delta(first, true, own)))
+            .isEmpty()
         ? first
         : first.parent().child(first.name() + "-" + UUID.randomUUID());
   }

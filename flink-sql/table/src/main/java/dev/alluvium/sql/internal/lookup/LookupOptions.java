@@ -42,7 +42,11 @@ public final class LookupOptions {
   /** Begins a lookup with these options. */
   public static DeltaLookupBuilder toBuilder(TableOptions options) {
     DeltaLookupBuilder builder =
-        DeltaLookup.builder(options.location()).storageOptions(options.storage());
+        options
+            .name()
+            .map(DeltaLookup::builder)
+            .orElseGet(() -> DeltaLookup.builder(options.location()))
+            .storageOptions(options.storage());
     options.get(CACHE).ifPresent(builder::cache);
     options.get(CACHE_SIZE).map(MemorySize::new).ifPresent(builder::cacheSize);
     options.get(REFRESH_INTERVAL).ifPresent(builder::refreshInterval);

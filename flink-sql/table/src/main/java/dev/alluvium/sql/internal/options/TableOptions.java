@@ -1,6 +1,9 @@
 package dev.alluvium.sql.internal.options;
 
+import dev.alluvium.catalog.TableLink;
 import dev.alluvium.engine.StorageOptions;
+import dev.alluvium.flink.NamedTable;
+import dev.alluvium.flink.internal.TableAccess;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.errors.NearestName;
 import java.util.ArrayList;
@@ -14,6 +17,7 @@ import java.util.stream.Stream;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.factories.FactoryUtil;
+import org.jspecify.annotations.Nullable;
 
 /** The options of one table, from its DDL and its hints together. Keys ignore case. */
 public final class TableOptions {
@@ -51,12 +55,17 @@ public final class TableOptions {
   private final List<String> partitionedBy;
   private final Location location;
   private final Map<String, String> storage;
+  private final Map<String, String> defaults;
+  private final @Nullable NamedTable name;
 
   private TableOptions(
       Map<String, String> given,
       List<String> partitionedBy,
       Location location,
-      Map<String, String> defaults) {
+      Map<String, String> defaults,
+      @Nullable NamedTable name) {
+    this.defaults = defaults;
+    this.name = name;
     this.given = given;
     this.partitionedBy = partitionedBy;
     this.location = location;
@@ -78,7 +87,7 @@ public final class TableOptions {
       // Each of those includes it, and jobs that come from Delta's own connectors often set both.
       given.keySet().removeIf("ignoreDeletes"::equalsIgnoreCase);
     }
-    TableOptions table = new TableOptions(given, partitionedBy, locationIn(given), Map.of());
+    TableOptions table = new TableOptions(given, partitionedBy, locationIn(given), Map.of(), null);
     table.checkKeys(known);
     for (Option<?> option : known) {
       table.check(option);
@@ -106,7 +115,22 @@ public final class TableOptions {
 
   /** These options, with the storage options that they lack taken from Flink's configuration. */
   public TableOptions withDefaults(ReadableConfig flink) {
-    return new TableOptions(given, partitionedBy, location, flink.toMap());
+    return new TableOptions(given, partitionedBy, location, flink.toMap(), name);
+  }
+
+  /** These options, for a table that its catalog has a part in reaching. */
+  public TableOptions through(NamedTable table) {
+    return new TableOptions(given, partitionedBy, location, defaults, table);
+  }
+
+  /** Empty for a table that is reached by its path alone. */
+  public Optional<NamedTable> name() {
+    return Optional.ofNullable(name);
+  }
+
+  /** How tasks reach the table to change it. */
+  public TableAccess access() {
+    return new TableAccess(location, storage, name, TableLink.Purpose.WRITE);
   }
 
   /** The options for the table's storage. They may hold secrets. */

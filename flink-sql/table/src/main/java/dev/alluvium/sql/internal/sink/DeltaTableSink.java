@@ -1,6 +1,5 @@
 package dev.alluvium.sql.internal.sink;
 
-import dev.alluvium.flink.internal.TableAccess;
 import dev.alluvium.flink.sink.DeltaSink;
 import dev.alluvium.flink.sink.DeltaSinkBuilder;
 import dev.alluvium.flink.sink.Shuffle;
@@ -198,8 +197,7 @@ public class DeltaTableSink
 
   private PartitionDelete partitionDelete(List<ResolvedExpression> filters) {
     SourceOptions.requireLatest(options);
-    return new PartitionDelete(
-        new TableAccess(options.location(), options.storage()), rowType, filters);
+    return new PartitionDelete(options.access(), rowType, filters);
   }
 
   private RowLevelChange changeRows(List<Column> assigned) {
@@ -217,7 +215,11 @@ public class DeltaTableSink
 
   private DeltaSinkBuilder builder() {
     DeltaSinkBuilder sink =
-        DeltaSink.builder(options.location(), rowType).storageOptions(options.storage());
+        options
+            .name()
+            .map(name -> DeltaSink.builder(name, rowType))
+            .orElseGet(() -> DeltaSink.builder(options.location(), rowType))
+            .storageOptions(options.storage());
     boolean onePartition =
         !staticPartition.isEmpty() && staticPartition.size() == options.partitionColumns().size();
     if (onePartition) {

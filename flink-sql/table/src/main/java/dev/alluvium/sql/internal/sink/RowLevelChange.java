@@ -1,6 +1,5 @@
 package dev.alluvium.sql.internal.sink;
 
-import dev.alluvium.flink.internal.TableAccess;
 import dev.alluvium.flink.internal.dml.EditTopology;
 import dev.alluvium.kernel.scan.MetadataColumn;
 import dev.alluvium.sql.internal.options.TableOptions;
@@ -67,7 +66,7 @@ final class RowLevelChange
             .orElse(
                 Math.max(rows.getParallelism(), rows.getExecutionEnvironment().getParallelism()));
     return new EditTopology(
-            new TableAccess(options.location(), options.storage()),
+            options.access(),
             (RowType) ResolvedSchema.of(columns).toSourceRowDataType().getLogicalType(),
             SinkOptions.files(options),
             options.get(SinkOptions.BUFFER_SIZE).isEmpty())

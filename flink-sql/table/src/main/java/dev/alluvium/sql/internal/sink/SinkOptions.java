@@ -130,7 +130,9 @@ public final class SinkOptions {
 
   private static final Option<String> CREDENTIALS_SOURCE =
       Option.of("credentials.source", Parsers.choice(Map.of("uc", "uc", "ambient", "ambient")))
-          .doc("", "`uc` or `ambient`. Accepted, and has no effect.");
+          .doc(
+              "",
+              "`uc` or `ambient`: whether a table with `unitycatalog.*` options gets Unity's credentials.");
 
   public static final List<Option<?>> ALL =
       List.of(

@@ -149,7 +149,11 @@ public final class SourceOptions {
               .formatted(options.spellingOf(MODE)));
     }
     DeltaSourceBuilder builder =
-        DeltaSource.builder(options.location()).storageOptions(options.storage());
+        options
+            .name()
+            .map(DeltaSource::builder)
+            .orElseGet(() -> DeltaSource.builder(options.location()))
+            .storageOptions(options.storage());
     if (isStreaming()) {
       builder.continuous();
       options.get(MAX_FILES).ifPresent(builder::maxFilesPerPoll);

@@ -1,5 +1,6 @@
 package dev.alluvium.sql.internal.table;
 
+import dev.alluvium.flink.NamedTable;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.sql.internal.lookup.LookupOptions;
 import dev.alluvium.sql.internal.options.JobClasses;
@@ -10,6 +11,8 @@ import dev.alluvium.sql.internal.sink.SinkOptions;
 import dev.alluvium.sql.internal.source.DeltaTableSource;
 import dev.alluvium.sql.internal.source.SourceOptions;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -29,6 +32,17 @@ public final class DeltaTableFactory implements DynamicTableSourceFactory, Dynam
       Stream.of(SourceOptions.ALL, LookupOptions.ALL, SinkOptions.ALL)
           .flatMap(List::stream)
           .toList();
+
+  private final Function<Context, Optional<NamedTable>> names;
+
+  public DeltaTableFactory() {
+    this(context -> Optional.empty());
+  }
+
+  /** For a catalog, which gives the name of each table that it has a part in reaching. */
+  public DeltaTableFactory(Function<Context, Optional<NamedTable>> names) {
+    this.names = names;
+  }
 
   @Override
   public String factoryIdentifier() {
@@ -62,15 +76,23 @@ public final class DeltaTableFactory implements DynamicTableSourceFactory, Dynam
         context, DynamicTableSink.class, options -> DeltaTableSink.create(context, options));
   }
 
-  private static <T> T create(Context context, Class<T> kind, Function<TableOptions, T> maker) {
+  private <T> T create(Context context, Class<T> kind, Function<TableOptions, T> maker) {
     return JobClasses.bind(context.getClassLoader(), kind, () -> create(context, maker));
   }
 
-  private static <T> T create(Context context, Function<TableOptions, T> sourceOrSink) {
+  private <T> T create(Context context, Function<TableOptions, T> sourceOrSink) {
     ResolvedCatalogTable table = context.getCatalogTable();
-    TableOptions options =
-        TableOptions.of(table.getOptions(), table.getPartitionKeys(), OPTIONS)
+    Optional<NamedTable> inOptions =
+        UnityTableOptions.name(table.getOptions(), context.getObjectIdentifier());
+    Map<String, String> given =
+        inOptions
+            .map(name -> UnityTableOptions.located(table.getOptions(), name))
+            .orElse(table.getOptions());
+    TableOptions plain =
+        TableOptions.of(given, table.getPartitionKeys(), OPTIONS)
             .withDefaults(context.getConfiguration());
+    TableOptions options =
+        inOptions.or(() -> names.apply(context)).map(plain::through).orElse(plain);
     try {
       return sourceOrSink.apply(options);
     } catch (DeltaException e) {

@@ -1,0 +1,101 @@
+package dev.alluvium.unity.internal;
+
+import dev.alluvium.catalog.MetastoreException;
+import dev.alluvium.catalog.MetastoreException.Reason;
+import dev.alluvium.kernel.errors.DeltaException;
+import org.jspecify.annotations.Nullable;
+
+/** A request that failed. It has no cause, since the client's exceptions quote whole answers. */
+final class UnityFailure extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  private final int status;
+  private final String kind;
+  private final boolean hadNoEffect;
+
+  /**
+   * Takes a message that is free of secrets.
+   *
+   * @param status 0 if there was no answer
+   * @param kind the server's name for the error, in upper case without underscores
+   */
+  UnityFailure(int status, String kind, boolean hadNoEffect, String message) {
+    super(message);
+    this.status = status;
+    this.kind = kind;
+    this.hadNoEffect = hadNoEffect;
+  }
+
+  static UnityFailure ofSignIn(@Nullable String server, int status, String what) {
+    boolean denied = status / 100 == 4 && status != 408 && status != 429;
+    return new UnityFailure(
+        denied ? 403 : 0,
+        "",
+        true,
+        "Cannot sign in to Unity Catalog at %s: %s. %s"
+            .formatted(
+                server,
+                what,
+                denied
+                    ? "Check 'oauth.uri', 'oauth.client-id' and 'oauth.client-secret'."
+                    : "Check that server, then try again."));
+  }
+
+  int status() {
+    return status;
+  }
+
+  /** Whether the server's name for the error has this part, such as {@code ALREADYEXISTS}. */
+  boolean is(String part) {
+    return kind.contains(part);
+  }
+
+  boolean hadNoEffect() {
+    return hadNoEffect;
+  }
+
+  /** The catalog itself is missing, which is a wrong option and no missing table. */
+  boolean lacksCatalog() {
+    return is("CATALOGNOTFOUND") || is("NOSUCHCATALOG");
+  }
+
+  /** A 404 without a name is from a wrong endpoint, or from a server that lacks the call. */
+  boolean isNotFound() {
+    return status == 404 && !kind.isEmpty() && !lacksCatalog();
+  }
+
+  boolean isBacklog() {
+    return status == 429 && is("RESOURCEEXHAUSTEDEXCEPTION");
+  }
+
+  boolean mayPass() {
+    return status == 0 || status == 408 || status == 429 || (status >= 500 && status != 501);
+  }
+
+  MetastoreException toMetastoreException() {
+    return new MetastoreException(reason(), String.valueOf(getMessage()));
+  }
+
+  DeltaException toDeltaException() {
+    return toMetastoreException().toDeltaException();
+  }
+
+  private Reason reason() {
+    if (status == 401 || status == 403) {
+      return Reason.DENIED;
+    }
+    if (isNotFound()) {
+      return is("SCHEMA") ? Reason.DATABASE_NOT_FOUND : Reason.TABLE_NOT_FOUND;
+    }
+    if (is("ALREADYEXISTS")) {
+      return is("SCHEMA") ? Reason.DATABASE_EXISTS : Reason.TABLE_EXISTS;
+    }
+    if (is("UNSUPPORTEDTABLEFORMAT")) {
+      return Reason.NOT_DELTA;
+    }
+    if (status == 501) {
+      return Reason.UNSUPPORTED;
+    }
+    return mayPass() || status == 409 ? Reason.UNAVAILABLE : Reason.INVALID;
+  }
+}
