@@ -34,11 +34,6 @@
     </dependency>
     <dependency>
       <groupId>dev.alluvium</groupId>
-      <artifactId>alluvium-test-servers</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>dev.alluvium</groupId>
       <artifactId>alluvium-flink-table</artifactId>
       <scope>test</scope>
     </dependency>
