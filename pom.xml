@@ -35,6 +35,7 @@
     <module>kernel/catalog-unity</module>
     <module>kernel/all</module>
     <module>kernel/bom</module>
+    <module>kernel/catalog-glue</module>
     <module>flink-connector</module>
     <module>flink-sql/table</module>
     <module>flink-sql/bundle-testkit</module>
@@ -46,6 +47,7 @@
     <module>flink-sql/gcp-bundle</module>
     <module>flink-sql/hive-bundle</module>
     <module>flink-sql/unity-bundle</module>
+    <module>flink-sql/aws-bundle</module>
     <module>flink-sql/shell</module>
     <module>examples</module>
     <module>e2e-tests/spark-oracle</module>

@@ -103,6 +103,12 @@
       <version>${project.version}</version>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.alluvium</groupId>
+      <artifactId>alluvium-aws-bundle</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
 
     <dependency>
       <groupId>dev.alluvium</groupId>

@@ -48,7 +48,7 @@ public final class FaultyProxy implements AutoCloseable {
 
   private FaultyProxy(URI server) throws IOException {
     this.server = server;
-    this.listener = new ServerSocket(0, 512, InetAddress.getByName(ServerProcess.LOOPBACK));
+    this.listener = new ServerSocket(0, 512, InetAddress.getLoopbackAddress());
   }
 
   public static FaultyProxy to(URI server) {

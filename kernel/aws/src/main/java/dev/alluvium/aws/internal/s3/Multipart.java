@@ -5,6 +5,7 @@ import dev.alluvium.kernel.errors.DeltaException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,6 +14,8 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import software.amazon.awssdk.core.exception.SdkException;
@@ -25,6 +28,9 @@ import software.amazon.awssdk.services.s3.model.UploadPartRequest;
 final class Multipart {
   private static final Logger LOG = LoggerFactory.getLogger(Multipart.class);
   private static final int PARTS_UNDER_WAY = 4;
+
+  /** Flink ends a TaskManager whose task takes minutes to cancel. */
+  private static final Duration ABORT_PATIENCE = Duration.ofSeconds(30);
 
   private final Bucket bucket;
   private final Location file;
@@ -84,14 +90,26 @@ final class Multipart {
   /** Works on an interrupted thread too, since that is how a job is cancelled. */
   void abort() {
     isAborted = true;
-    // S3 may keep a part that arrives during the abort.
-    underWay.forEach(part -> part.exceptionally(failure -> null).join());
     boolean wasInterrupted = Thread.interrupted();
+    try {
+      // S3 may keep a part that arrives during the abort.
+      CompletableFuture.allOf(underWay.toArray(CompletableFuture<?>[]::new))
+          .get(ABORT_PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (ExecutionException | TimeoutException e) {
+      LOG.debug("A part of {} did not arrive", file, e);
+    } catch (InterruptedException e) {
+      wasInterrupted = true;
+    }
     try {
       bucket
           .client()
           .abortMultipartUpload(
-              request -> request.bucket(bucket.name()).key(Bucket.key(file)).uploadId(uploadId));
+              request ->
+                  request
+                      .bucket(bucket.name())
+                      .key(Bucket.key(file))
+                      .uploadId(uploadId)
+                      .overrideConfiguration(call -> call.apiCallTimeout(ABORT_PATIENCE)));
     } catch (SdkException e) {
       LOG.warn("Could not abort the upload of {}: {}", file, bucket.failures().describe(e));
     } catch (DeltaException e) {

@@ -2,6 +2,7 @@ package dev.alluvium.aws.internal.s3;
 
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -17,7 +18,6 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import software.amazon.awssdk.core.sync.RequestBody;
-import software.amazon.awssdk.utils.IoUtils;
 import software.amazon.awssdk.utils.Md5Utils;
 
 /**
@@ -129,9 +129,9 @@ final class Spool extends OutputStream {
     isClosed = true;
     space.blocks.release(blocks.size());
     blocks.clear();
-    readers.forEach(reader -> IoUtils.closeQuietly(reader, LOG));
+    readers.forEach(Spool::closeQuietly);
     if (overflow != null) {
-      IoUtils.closeQuietly(overflow, LOG);
+      closeQuietly(overflow);
     }
     try {
       if (file != null) {
@@ -139,6 +139,14 @@ final class Spool extends OutputStream {
       }
     } catch (IOException e) {
       LOG.warn("Could not delete {}", file, e);
+    }
+  }
+
+  private static void closeQuietly(Closeable stream) {
+    try {
+      stream.close();
+    } catch (IOException e) {
+      LOG.debug("Could not close a staged part", e);
     }
   }
 
