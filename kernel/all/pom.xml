@@ -62,6 +62,11 @@
     </dependency>
     <dependency>
       <groupId>dev.alluvium</groupId>
+      <artifactId>alluvium-kernel-catalog-glue</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.alluvium</groupId>
       <artifactId>alluvium-kernel-catalog-hive</artifactId>
       <version>${project.version}</version>
     </dependency>

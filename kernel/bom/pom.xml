@@ -19,6 +19,11 @@
     <dependencies>
       <dependency>
         <groupId>dev.alluvium</groupId>
+        <artifactId>alluvium-aws-bundle</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.alluvium</groupId>
         <artifactId>alluvium-azure-bundle</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -70,6 +75,11 @@
       <dependency>
         <groupId>dev.alluvium</groupId>
         <artifactId>alluvium-kernel-catalog</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.alluvium</groupId>
+        <artifactId>alluvium-kernel-catalog-glue</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
