@@ -70,14 +70,16 @@ public final class RowSet {
     if (memberCount == 0) {
       return Selection.all(size);
     }
-    int[] rows = new int[size - memberCount];
-    int count = 0;
-    int row = 0;
-    for (int i = 0; i <= memberCount; i++) {
-      for (int end = i < memberCount ? members[i] : size; row < end; row++) {
-        rows[count++] = row;
-      }
-      row++;
+    // Each member pushes the rows after it on by one. A loop for each gap would be mispredicted.
+    int count = size - memberCount;
+    int[] rows = new int[count + 1];
+    for (int i = 0; i < memberCount; i++) {
+      rows[members[i] - i]++;
+    }
+    int passed = 0;
+    for (int i = 0; i < count; i++) {
+      passed += rows[i];
+      rows[i] = i + passed;
     }
     return Selection.of(rows, count);
   }

@@ -12,7 +12,7 @@ import java.util.List;
  * nothing to look one up, since every row of a checkpoint probes it.
  */
 final class BytesToInt {
-  private static final VarHandle LONGS =
+  static final VarHandle LONGS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
   private static final long MIX = 0x9E3779B97F4A7C15L;
   private static final int FIRST_PAGE_BYTES = 1 << 12;

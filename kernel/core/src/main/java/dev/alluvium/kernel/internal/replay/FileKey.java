@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * they lie.
  */
 final class FileKey {
+  private static final long EACH_BYTE = 0x0101010101010101L;
+
   private final Location root;
   private final NamedColumn path;
   private final IntFunction<@Nullable DeletionVector> deletionVector;
@@ -62,6 +64,10 @@ final class FileKey {
     return this;
   }
 
+  boolean hasVector(int row) {
+    return deletionVector.apply(row) != null;
+  }
+
   int getIn(BytesToInt map) {
     return map.get(buffer, start, length);
   }
@@ -70,13 +76,27 @@ final class FileKey {
     map.put(buffer, start, length, value);
   }
 
+  /** Looks at eight bytes at a time, since every row of a checkpoint passes here. */
   private boolean isPlain() {
-    for (int at = start, end = start + length; at < end; at++) {
+    int end = start + length;
+    int at = start;
+    long found = 0;
+    for (; at <= end - Long.BYTES; at += Long.BYTES) {
+      long word = (long) BytesToInt.LONGS.get(buffer, at);
+      found |= marksOf('%', word) | marksOf(':', word);
+    }
+    for (; at < end; at++) {
       if (buffer[at] == '%' || buffer[at] == ':') {
         return false;
       }
     }
-    return length > 0 && buffer[start] != '/';
+    return found == 0 && length > 0 && buffer[start] != '/';
+  }
+
+  /** Zero unless a byte of the word is this one: only a zero byte borrows into its own top bit. */
+  private static long marksOf(char wanted, long word) {
+    long differences = word ^ (wanted * EACH_BYTE);
+    return (differences - EACH_BYTE) & ~differences & (EACH_BYTE << 7);
   }
 
   private void set(byte[] bytes) {

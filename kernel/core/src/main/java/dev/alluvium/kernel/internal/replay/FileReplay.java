@@ -217,12 +217,13 @@ public final class FileReplay {
     return batch.withSelection(
         batch
             .selection()
-            .filter(
-                row ->
-                    !adds.isNull(row)
-                        && (seen.isEmpty()
-                            || ((key.pathOf(row).getIn(seen) & PATH_ADDED) == 0
-                                && key.andVectorOf(row).getIn(seen) >>> FLAG_BITS == 0))));
+            .filter(row -> !adds.isNull(row) && (seen.isEmpty() || !isSuperseded(key, row))));
+  }
+
+  private boolean isSuperseded(FileKey key, int row) {
+    int ofPath = key.pathOf(row).getIn(seen);
+    int ofFile = key.hasVector(row) ? key.andVectorOf(row).getIn(seen) : ofPath;
+    return (ofPath & PATH_ADDED) != 0 || ofFile >>> FLAG_BITS != 0;
   }
 
   private @Nullable Batch unsettledRemoves(Batch batch, boolean remember) {
