@@ -20,6 +20,17 @@ final class Workers implements AutoCloseable {
   private static final String OPTIONS =
       System.getenv().getOrDefault("ALLUVIUM_BENCHMARK_JVM", "-XX:+AlwaysPreTouch");
 
+  /** Of those that Flink's own scripts open. Kryo needs them to copy Iceberg's records. */
+  private static final List<String> OPEN_PACKAGES =
+      List.of(
+          "java.lang",
+          "java.io",
+          "java.net",
+          "java.nio",
+          "java.time",
+          "java.util",
+          "java.util.concurrent");
+
   private final Map<Jvm, Running> running = new HashMap<>();
 
   private record Running(Process process, ObjectOutputStream requests, ObjectInputStream answers) {}
@@ -71,6 +82,7 @@ final class Workers implements AutoCloseable {
     command.add("-Xms" + jvm.heapMegabytes() + "m");
     command.add("-Xmx" + jvm.heapMegabytes() + "m");
     command.add("-Dorg.slf4j.simpleLogger.defaultLogLevel=off");
+    OPEN_PACKAGES.forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
     Arrays.stream(OPTIONS.split(" ", -1)).filter(option -> !option.isEmpty()).forEach(command::add);
     command.addAll(List.of("-cp", System.getProperty("java.class.path"), Worker.class.getName()));
     Process process =
