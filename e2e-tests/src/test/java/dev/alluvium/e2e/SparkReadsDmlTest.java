@@ -75,11 +75,9 @@ class SparkReadsDmlTest {
         SELECT *, 'delete', 5L FROM old WHERE NOT (%2$s) AND id %% 10000 <> 1 AND p = 'p 2'
         """
             .formatted(table, moved, updated));
-    assertThat(
-            spark.query(
-                "SELECT operation, operationMetrics.numDeletedRows, operationMetrics.numUpdatedRows FROM (DESCRIBE HISTORY %s) WHERE version IN (3, 4)"
-                    .formatted(table)))
-        .containsExactlyInAnyOrder("'DELETE', '3', NULL", "'UPDATE', NULL, '14999'");
+    List<String> newestFirst = spark.query("DESCRIBE HISTORY " + table);
+    assertThat(newestFirst.get(1)).contains("'UPDATE'", "'numUpdatedRows': '14999'");
+    assertThat(newestFirst.get(2)).contains("'DELETE'", "'numDeletedRows': '3'");
 
     flink.executeSql("TRUNCATE TABLE t");
     assertThat(spark.query("SELECT * FROM " + table)).isEmpty();
