@@ -27,6 +27,7 @@ import org.apache.flink.runtime.checkpoint.CheckpointException;
 import org.apache.flink.runtime.checkpoint.CheckpointFailureReason;
 import org.apache.flink.runtime.checkpoint.CheckpointOptions;
 import org.apache.flink.runtime.checkpoint.SavepointType;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.runtime.jobgraph.JobType;
 import org.apache.flink.runtime.state.CheckpointStreamFactory;
 import org.apache.flink.runtime.state.StateInitializationContext;
@@ -236,6 +237,10 @@ final class CommitOperator extends AbstractStreamOperator<CommittableMessage<Wri
       step.accept(requireNonNull(committer));
     } catch (DeltaException e) {
       counts.failed();
+      if (e.code() == ErrorCode.CONFLICT && policy.overwrite() instanceof OverwriteOfRead) {
+        // A restart would read the same version, and meet the same conflict.
+        throw new SuppressRestartsException(e.inTable(target.location()));
+      }
       throw e.inTable(target.location());
     }
     counts.observe(committer);

@@ -1,6 +1,8 @@
 package dev.alluvium.flink.internal.sink;
 
+import dev.alluvium.kernel.engine.Location;
 import java.io.Serializable;
+import org.apache.flink.api.dag.Transformation;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +27,17 @@ public record CommitPolicy(
 
   public CommitPolicy(@Nullable Overwrite overwrite, boolean continueOnRewind) {
     this(overwrite, continueOnRewind, 256 << 10);
+  }
+
+  /** This policy, for a job that computes its rows by the query. */
+  CommitPolicy after(Transformation<?> query, Location table) {
+    return overwrite == null
+        ? this
+        : new CommitPolicy(
+            OverwriteOfRead.ifRead(overwrite, query, table),
+            continueOnRewind,
+            maxListedBytes,
+            compaction);
   }
 
   public CommitPolicy compacting(@Nullable CompactionPolicy files) {

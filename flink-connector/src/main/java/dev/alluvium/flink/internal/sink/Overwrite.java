@@ -1,5 +1,7 @@
 package dev.alluvium.flink.internal.sink;
 
+import dev.alluvium.kernel.DeltaTable;
+import dev.alluvium.kernel.Snapshot;
 import dev.alluvium.kernel.expressions.Condition;
 import dev.alluvium.kernel.write.TableChange;
 import dev.alluvium.kernel.write.Transaction;
@@ -7,8 +9,14 @@ import java.io.Serializable;
 import java.util.List;
 
 /** The rows that a job replaces. */
-public sealed interface Overwrite extends Serializable {
+public sealed interface Overwrite extends Serializable
+    permits Overwrite.Where, Overwrite.Altering, Overwrite.WrittenPartitions, OverwriteOfRead {
   void applyTo(Transaction commit);
+
+  /** The version that the commit begins from, and so whose rows it replaces. */
+  default Snapshot base(DeltaTable table, Snapshot latest) {
+    return latest;
+  }
 
   /** The rows that match. */
   record Where(Condition rows) implements Overwrite {

@@ -44,11 +44,12 @@ public final class SinkTopology {
       TargetTable target,
       CommitPolicy policy,
       JobShape job) {
+    CommitPolicy settled = policy.after(files.getTransformation(), target.location());
     SingleOutputStreamOperator<CommittableMessage<WrittenFile>> commit =
         files
             .global()
             .transform(
-                COMMIT_NAME, files.getType(), new CommitOperator(target, policy, job.checkpoints()))
+                COMMIT_NAME, files.getType(), new CommitOperator(target, settled, job.checkpoints()))
             .forceNonParallel();
     // Flink has given the writer the sink's uid, and puts that in front of ours. Without one it
     // refuses ours.

@@ -241,7 +241,7 @@ final class TableCommitter {
             "The restored state holds an overwrite that is not committed yet, but this job appends."
                 + " Restore the job that overwrites, and let it finish.");
       }
-      commit = snapshot.begin(Operation.OVERWRITE);
+      commit = overwrite.base(context.table(), snapshot).begin(Operation.OVERWRITE);
       overwrite.applyTo(commit);
     } else if (all.stream().anyMatch(WrittenFile::holdsKeys)) {
       commit = snapshot.begin(Operation.UPSERT);

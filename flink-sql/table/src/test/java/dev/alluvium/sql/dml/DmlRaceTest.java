@@ -29,7 +29,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** DELETE and UPDATE among other writers, and through failures. */
+/** Statements that change rows, among other writers, and through failures. */
 @Timeout(300)
 class DmlRaceTest {
   @RegisterExtension static final MiniClusterExtension CLUSTER = BatchSession.cluster();
@@ -82,6 +82,35 @@ class DmlRaceTest {
     assertThat(sql.rows())
         .containsExactlyInAnyOrder(
             "[0, 1]", "[1, 1]", "[2, 1]", "[3, 0]", "[4, 0]", "[9, 0]", "[10, 0]", "[11, 0]");
+  }
+
+  @Test
+  void anOverwriteFromTheTableItselfLosesNoRowThatItDidNotRead() {
+    fill("true");
+    sql.flink.getConfig().set("restart-strategy.type", "exponential-delay");
+    sql.run("CREATE CATALOG lake WITH ('type' = 'delta-catalog')");
+    String byPath = "lake.path.`" + sql.path + "`";
+
+    meanwhile(SCAN, () -> rival().run("INSERT INTO t VALUES (5, 0)"));
+    assertConflict("INSERT OVERWRITE t SELECT DISTINCT * FROM t");
+    meanwhile(SCAN, () -> rival().run("INSERT INTO t VALUES (6, 0)"));
+    assertConflict("REPLACE TABLE " + byPath + " AS SELECT id FROM t");
+
+    sql.run("ALTER TABLE " + byPath + " SET ('delta.isolationLevel' = 'WriteSerializable')");
+    meanwhile(SCAN, () -> rival().run("INSERT INTO t VALUES (7, 0)"));
+    sql.run("INSERT OVERWRITE t SELECT id, 1 FROM t WHERE id > 4");
+    assertThat(sql.rows()).containsExactlyInAnyOrder("[5, 1]", "[6, 1]", "[7, 0]");
+  }
+
+  @Test
+  void anOverwriteFromTheTableItselfMayAddColumnsAndFollowAnOptimize() {
+    fill("true");
+    sql.declare("wide (id INT, n INT, twice INT)", "'sink.schema-evolution' = 'merge'");
+
+    meanwhile(SCAN, this::optimize);
+    sql.run("INSERT OVERWRITE wide SELECT id, n, id * 2 FROM t WHERE id < 3");
+
+    assertThat(sql.rows()).containsExactlyInAnyOrder("[1, 0, 2]", "[2, 0, 4]");
   }
 
   @ParameterizedTest
