@@ -49,7 +49,9 @@ public final class SinkTopology {
         files
             .global()
             .transform(
-                COMMIT_NAME, files.getType(), new CommitOperator(target, settled, job.checkpoints()))
+                COMMIT_NAME,
+                files.getType(),
+                new CommitOperator(target, settled, job.checkpoints()))
             .forceNonParallel();
     // Flink has given the writer the sink's uid, and puts that in front of ours. Without one it
     // refuses ours.

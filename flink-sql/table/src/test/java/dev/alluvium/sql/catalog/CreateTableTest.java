@@ -229,4 +229,34 @@ class CreateTableTest {
                 .replace("COMMENT 'All orders'\n", ""));
     assertThat(Session.table(dir.resolve("default.db/twin")).exists()).isTrue();
   }
+
+  @Test
+  void noSecretIsStoredInAUrlOrInAView() {
+    Session sql = Session.in(dir);
+    String foreign = "CREATE TABLE %s (a INT) WITH ('connector' = 'jdbc', 'url' = '%s')";
+    String view = "CREATE VIEW v AS SELECT * FROM t /*+ OPTIONS('%s' = 'hunter2') */";
+    sql.run("CREATE TABLE t (a INT)");
+    sql.run(foreign, "plain", "jdbc:mysql://db:3306/shop?user=a@b");
+
+    assertThat(sql.refusal(foreign, "u", "jdbc:mysql://db/shop?user=a&password=hunter2"))
+        .contains("'url'", "looks like a secret")
+        .doesNotContain("hunter2");
+    assertThat(sql.refusal(foreign, "u", "mongodb://a:hunter2@db/shop")).contains("a secret");
+    assertThat(sql.refusal(view, "s3.secret-key"))
+        .contains("TEMPORARY VIEW")
+        .doesNotContain("hunter2");
+    sql.run("CREATE VIEW v AS SELECT * FROM t /*+ OPTIONS('scan.version' = '0') */");
+    assertThat(sql.rows("SHOW TABLES")).containsExactly("plain", "t", "v");
+  }
+
+  @Test
+  void aTableLikeAMetadataTableIsAPlainOne() {
+    Session sql = Session.in(dir);
+    sql.run("CREATE TABLE t (a INT)");
+
+    sql.run("CREATE TABLE audit LIKE `t$history`");
+    sql.run("INSERT INTO audit SELECT * FROM `t$history`");
+
+    assertThat(sql.rows("SELECT operation FROM audit")).containsExactly("CREATE TABLE");
+  }
 }

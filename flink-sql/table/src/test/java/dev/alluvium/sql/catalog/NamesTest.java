@@ -103,4 +103,31 @@ class NamesTest {
       assertThat(files.filter(Files::isRegularFile)).allMatch(file -> file.startsWith(warehouse));
     }
   }
+
+  @Test
+  void droppingSparesAnotherTableInsideTheDirectory() {
+    Session sql = Session.in(dir);
+    sql.run("CREATE TABLE t (a INT)");
+    sql.run(
+        "CREATE TABLE backup WITH ('table-path' = '%s') AS SELECT 1 AS a",
+        dir.resolve("default.db/t/backup"));
+
+    sql.run("DROP TABLE t");
+
+    assertThat(Session.table(dir.resolve("default.db/t")).exists()).isFalse();
+    assertThat(sql.rows("SELECT a FROM backup")).containsExactly("1");
+  }
+
+  @Test
+  void aProcedureDoesNotGuessBetweenDatabases() {
+    Session sql = Session.in(dir);
+    sql.run("CREATE TABLE t (a INT)");
+    sql.run("CREATE DATABASE staging");
+    assertThat(sql.rows("CALL sys.checkpoint('t')")).containsExactly("0");
+    sql.run("USE staging");
+    sql.run("CREATE TABLE t (a INT)");
+
+    assertThat(sql.refusal("CALL sys.restore('t', 0)")).contains("'staging.t' or 'default.t'");
+    assertThat(sql.rows("CALL sys.checkpoint('staging.t')")).containsExactly("0");
+  }
 }

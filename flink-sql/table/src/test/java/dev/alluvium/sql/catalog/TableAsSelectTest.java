@@ -94,5 +94,19 @@ class TableAsSelectTest {
         () -> Session.table(dir.resolve("default.db/copy")).snapshot().version() > 0);
     job.cancel().get();
     assertThat(sql.rows("SELECT * FROM copy")).containsExactly("1");
+    assertThat(
+            sql.refusal(
+                "CREATE TABLE IF NOT EXISTS copy AS SELECT * FROM few /*+ OPTIONS('mode' = 'streaming') */"))
+        .contains("Use INSERT INTO");
+  }
+
+  @Test
+  void aReplacedTableStaysInItsStore() {
+    Session sql = Session.in(dir);
+    sql.run("CREATE TABLE t (a INT) WITH ('s3.region' = 'here', 'sink.compression' = 'zstd')");
+
+    sql.run("REPLACE TABLE t AS SELECT 1 AS b");
+
+    assertThat(sql.ddl("t")).contains("'s3.region' = 'here'").doesNotContain("zstd");
   }
 }

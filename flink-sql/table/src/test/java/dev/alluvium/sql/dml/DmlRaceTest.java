@@ -91,13 +91,13 @@ class DmlRaceTest {
     sql.run("CREATE CATALOG lake WITH ('type' = 'delta-catalog')");
     String byPath = "lake.path.`" + sql.path + "`";
 
-    meanwhile(SCAN, () -> rival().run("INSERT INTO t VALUES (5, 0)"));
+    meanwhile(DmlRaceTest::isScan, () -> rival().run("INSERT INTO t VALUES (5, 0)"));
     assertConflict("INSERT OVERWRITE t SELECT DISTINCT * FROM t");
-    meanwhile(SCAN, () -> rival().run("INSERT INTO t VALUES (6, 0)"));
+    meanwhile(DmlRaceTest::isScan, () -> rival().run("INSERT INTO t VALUES (6, 0)"));
     assertConflict("REPLACE TABLE " + byPath + " AS SELECT id FROM t");
 
     sql.run("ALTER TABLE " + byPath + " SET ('delta.isolationLevel' = 'WriteSerializable')");
-    meanwhile(SCAN, () -> rival().run("INSERT INTO t VALUES (7, 0)"));
+    meanwhile(DmlRaceTest::isScan, () -> rival().run("INSERT INTO t VALUES (7, 0)"));
     sql.run("INSERT OVERWRITE t SELECT id, 1 FROM t WHERE id > 4");
     assertThat(sql.rows()).containsExactlyInAnyOrder("[5, 1]", "[6, 1]", "[7, 0]");
   }
@@ -107,7 +107,7 @@ class DmlRaceTest {
     fill("true");
     sql.declare("wide (id INT, n INT, twice INT)", "'sink.schema-evolution' = 'merge'");
 
-    meanwhile(SCAN, this::optimize);
+    meanwhile(DmlRaceTest::isScan, this::optimize);
     sql.run("INSERT OVERWRITE wide SELECT id, n, id * 2 FROM t WHERE id < 3");
 
     assertThat(sql.rows()).containsExactlyInAnyOrder("[1, 0, 2]", "[2, 0, 4]");

@@ -25,6 +25,7 @@ import org.apache.flink.table.catalog.CatalogPartition;
 import org.apache.flink.table.catalog.CatalogPartitionImpl;
 import org.apache.flink.table.catalog.CatalogPartitionSpec;
 import org.apache.flink.table.catalog.CatalogTable;
+import org.apache.flink.table.catalog.CatalogView;
 import org.apache.flink.table.catalog.ObjectPath;
 import org.apache.flink.table.catalog.ResolvedCatalogBaseTable;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
@@ -47,10 +48,10 @@ public final class DeltaCatalog extends DatabaseCatalog {
 
   /**
    * The Delta table that a procedure's argument stands for: a path, or a name as SQL spells it. A
-   * name without a database is looked up in the default one.
+   * name without a database is looked up in the default one, unless another has it too.
    */
   public TableAccess resolve(String nameOrPath) {
-    TableName name = TableReference.parse(nameOrPath, getName(), getDefaultDatabase());
+    TableName name = TableReference.parse(nameOrPath, getName(), this::defaultDatabaseFor);
     Optional<TableEntry> entry = lake().find(name);
     if (entry.isPresent() && entry.get() instanceof TableEntry.Delta delta) {
       return lake().access(name, delta);
@@ -263,6 +264,20 @@ public final class DeltaCatalog extends DatabaseCatalog {
     return new CatalogPartitionImpl(Map.of(), null);
   }
 
+  /** Flink does not tell a procedure the current database, which may be the one that is meant. */
+  private String defaultDatabaseFor(String table) {
+    for (String database : lake().metastore().databases()) {
+      if (!lake().isDefault(database)
+          && lake().metastore().tables(database).stream().anyMatch(table::equalsIgnoreCase)) {
+        throw new ValidationException(
+            "A procedure cannot tell the current database. Name it, as in '%s' or '%s'."
+                .formatted(
+                    new TableName(database, table), new TableName(getDefaultDatabase(), table)));
+      }
+    }
+    return getDefaultDatabase();
+  }
+
   private TableEntry require(ObjectPath path) throws TableNotExistException {
     return lake()
         .find(MetadataTable.refuse(nameOf(path)))
@@ -287,6 +302,9 @@ public final class DeltaCatalog extends DatabaseCatalog {
     }
     if (lake().settings().isDurable()) {
       WithClause.refuseSecrets(table.getOptions(), name);
+      if (table instanceof CatalogView view) {
+        WithClause.refuseSecretHints(view.getExpandedQuery(), name);
+      }
     }
     return OtherDefinitions.toEntry(resolved(table));
   }

@@ -27,6 +27,7 @@ final class Presentation {
         .forEach(
             (key, value) -> {
               if (WithClause.isProperty(key)
+                  && !WithClause.isLayout(key)
                   && !key.startsWith(Declarations.PREFIX)
                   && !key.startsWith(WithClause.CONNECTOR + ".")) {
                 options.put(key, value);

@@ -21,6 +21,7 @@ import java.util.function.Function;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
+import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.catalog.StagedTable;
 import org.apache.flink.table.connector.ChangelogMode;
@@ -161,6 +162,10 @@ final class TableAsSelect implements DynamicTableSink, SupportsStaging, Supports
     @Override
     public DataStreamSink<?> consumeDataStream(ProviderContext context, DataStream<RowData> rows) {
       if (plan == null) {
+        if (JobShape.endlessSource(rows).isPresent()) {
+          throw new ValidationException(
+              "The table exists, so CREATE TABLE IF NOT EXISTS AS would consume its endless input and write nothing. Use INSERT INTO.");
+        }
         return rows.sinkTo(new DiscardingSink<>());
       }
       Publication publication = plan.publication();

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.alluvium.catalog.TableEntry;
 import dev.alluvium.catalog.TableName;
+import dev.alluvium.engine.StorageOptions;
 import dev.alluvium.flink.internal.OpenTable;
 import dev.alluvium.kernel.DeltaTable;
 import dev.alluvium.kernel.Snapshot;
@@ -50,6 +51,12 @@ final class TableCreation {
     Optional<Location> path = givenPath();
     Optional<TableEntry.Delta> kept =
         replaced.filter(old -> path.orElse(old.location()).equals(old.location()));
+    if (kept.isPresent() && own.keySet().stream().noneMatch(StorageOptions::isStorageKey)) {
+      // They are part of the address: without its endpoint, the same path is another table.
+      kept.get().options().entrySet().stream()
+          .filter(option -> StorageOptions.isStorageKey(option.getKey()))
+          .forEach(option -> own.put(option.getKey(), option.getValue()));
+    }
     Location location =
         path.or(() -> kept.map(TableEntry.Delta::location)).orElseGet(() -> freeLocation(own));
     this.entry =

@@ -10,7 +10,9 @@ import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /** The files at a table's location, whatever they are. */
@@ -26,12 +28,18 @@ record TableDirectory(TableAccess access) {
     }
   }
 
-  /** The log goes last, so that a deletion that breaks off never looks like a smaller table. */
+  /**
+   * Spares other tables that lie inside. The log goes last, so that a deletion that breaks off
+   * never looks like a smaller table.
+   */
   void delete() {
     String log = access.location().child("_delta_log").path() + "/";
     try (OpenTable open = access.open()) {
-      delete(open.engine().storage(), file -> !file.path().startsWith(log));
-      delete(open.engine().storage(), file -> true);
+      Storage storage = open.engine().storage();
+      Set<String> others = tablesInside(storage);
+      Predicate<Location> own = file -> others.stream().noneMatch(file.path()::startsWith);
+      delete(storage, own.and(file -> !file.path().startsWith(log)));
+      delete(storage, own);
     } catch (IOException e) {
       throw new DeltaException(
               ErrorCode.STORAGE,
@@ -40,6 +48,21 @@ record TableDirectory(TableAccess access) {
               e)
           .inTable(access.location());
     }
+  }
+
+  /** Their paths, each with a slash at its end. */
+  private Set<String> tablesInside(Storage storage) throws IOException {
+    Set<String> tables = new HashSet<>();
+    try (Cursor<FileInfo> files = storage.walk(access.location())) {
+      for (FileInfo file = files.next(); file != null; file = files.next()) {
+        Location folder = file.location().parent();
+        if (folder.name().equals("_delta_log")
+            && !folder.parent().path().equals(access.location().path())) {
+          tables.add(folder.parent().path() + "/");
+        }
+      }
+    }
+    return tables;
   }
 
   private void delete(Storage storage, Predicate<Location> which) throws IOException {

@@ -1,6 +1,7 @@
 package dev.alluvium.sql.internal.catalog;
 
 import dev.alluvium.catalog.TableName;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.flink.table.api.ValidationException;
@@ -14,7 +15,7 @@ final class TableReference {
   private TableReference() {}
 
   /** Text with a slash or a colon outside backticks is a path. */
-  static TableName parse(String text, String catalog, String defaultDatabase) {
+  static TableName parse(String text, String catalog, UnaryOperator<String> databaseOf) {
     Matcher name = NAME.matcher(text);
     if (!name.matches()) {
       return new TableName(Lake.PATH_DATABASE, text);
@@ -24,8 +25,9 @@ final class TableReference {
           "'%s' is not in catalog '%s'. Call the procedure of the table's own catalog."
               .formatted(text, catalog));
     }
+    String table = unquoted(name.group(3));
     return new TableName(
-        name.group(2) == null ? defaultDatabase : unquoted(name.group(2)), unquoted(name.group(3)));
+        name.group(2) == null ? databaseOf.apply(table) : unquoted(name.group(2)), table);
   }
 
   private static String unquoted(String part) {

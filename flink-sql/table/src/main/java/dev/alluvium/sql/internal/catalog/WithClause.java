@@ -1,8 +1,10 @@
 package dev.alluvium.sql.internal.catalog;
 
+import dev.alluvium.catalog.TableName;
 import dev.alluvium.engine.StorageOptions;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.errors.NearestName;
+import dev.alluvium.sql.internal.metadata.MetadataTable;
 import dev.alluvium.sql.internal.options.TableOptions;
 import dev.alluvium.sql.internal.table.DeltaTableFactory;
 import java.util.Arrays;
@@ -10,6 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.flink.table.catalog.exceptions.CatalogException;
@@ -32,6 +35,14 @@ record WithClause(Map<String, String> options, Map<String, String> properties) {
           "(?i)secret|passw(or)?d|(access|account|private|api|shared|service)[._-]?key"
               + "|connection[._-]?string|(token|credentials?|[._-]json|user[._-]info)$"
               + "|jaas\\.config|\\.sas\\b");
+
+  /** A password in a URL, before its host or among its parameters. */
+  private static final Pattern SECRET_VALUE =
+      Pattern.compile(
+          "(?i)://[^/@\\s]*:[^/@;\\s]+@|[?&;]\\w*(passw(or)?d|pwd|secret|token)=[^&;]|[?&]sig=");
+
+  private static final Pattern HINT = Pattern.compile("(?s)/\\*\\+.*?\\*/");
+  private static final Pattern HINT_OPTION = Pattern.compile("([\\w.-]+)['`]?\\s*=\\s*'([^']*)'");
 
   /** Leaves out the connector, the path and the partition columns. */
   static WithClause of(Map<String, String> given) {
@@ -57,6 +68,7 @@ record WithClause(Map<String, String> options, Map<String, String> properties) {
   /** Whether the key says where the table is or how it is laid out, which is fixed. */
   static boolean isLayout(String key) {
     return key.equalsIgnoreCase(CONNECTOR)
+        || key.equals(MetadataTable.OPTION)
         || Stream.of(TableOptions.PATH, TableOptions.CATALOG_LOCATION, TableOptions.PARTITIONS)
             .anyMatch(option -> option.isSpelt(key));
   }
@@ -77,8 +89,9 @@ record WithClause(Map<String, String> options, Map<String, String> properties) {
 
   /** Refuses options that would put a secret into a metastore. */
   static void refuseSecrets(Map<String, String> options, Object owner) {
-    for (String key : options.keySet()) {
-      if (SECRET.matcher(key).find()) {
+    for (Map.Entry<String, String> option : options.entrySet()) {
+      String key = option.getKey();
+      if (isSecret(key, option.getValue())) {
         throw new CatalogException(
             "Option '%s' of '%s' looks like a secret, and the catalog would store it. %s"
                 .formatted(
@@ -87,6 +100,19 @@ record WithClause(Map<String, String> options, Map<String, String> properties) {
                     StorageOptions.isStorageKey(key)
                         ? "Give it in CREATE CATALOG or in Flink's configuration."
                         : "Give it in an OPTIONS hint, or use CREATE TEMPORARY TABLE."));
+      }
+    }
+  }
+
+  /** Refuses a view whose hints would put a secret into a metastore. */
+  static void refuseSecretHints(String query, TableName view) {
+    for (MatchResult hint : HINT.matcher(query).results().toList()) {
+      for (MatchResult option : HINT_OPTION.matcher(hint.group()).results().toList()) {
+        if (isSecret(option.group(1), option.group(2))) {
+          throw new CatalogException(
+              "The hint '%s' of view '%s' looks like a secret, and the catalog would store it. Use CREATE TEMPORARY VIEW."
+                  .formatted(option.group(1), view));
+        }
       }
     }
   }
@@ -105,6 +131,10 @@ record WithClause(Map<String, String> options, Map<String, String> properties) {
     return Location.of(location.toString()).equals(location)
         ? location.toString()
         : location.toUri();
+  }
+
+  private static boolean isSecret(String key, String value) {
+    return SECRET.matcher(key).find() || SECRET_VALUE.matcher(value).find();
   }
 
   private static int[] letters(String key) {
