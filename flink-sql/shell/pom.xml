@@ -109,6 +109,12 @@
       <version>${project.version}</version>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.alluvium</groupId>
+      <artifactId>alluvium-unity-bundle</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
 
     <dependency>
       <groupId>dev.alluvium</groupId>

@@ -3,7 +3,7 @@ package dev.alluvium.flink.sink;
 import static java.util.Objects.requireNonNull;
 
 import dev.alluvium.flink.NamedTable;
-import dev.alluvium.flink.internal.TableAccess;
+import dev.alluvium.flink.TableAccess;
 import dev.alluvium.flink.internal.TableDataset;
 import dev.alluvium.flink.internal.sink.CommitPolicy;
 import dev.alluvium.flink.internal.sink.JobShape;
@@ -102,6 +102,16 @@ public final class DeltaSink
   /** As {@link #builder(String, RowType)}, for a table that its catalog has already. */
   public static DeltaSinkBuilder builder(NamedTable table, RowType rowType) {
     return new DeltaSinkBuilder(TableAccess.find(table), rowType);
+  }
+
+  /** Whether the rows never end, so that a sink can commit them only at checkpoints. */
+  public static boolean isEndless(DataStream<?> rows) {
+    return JobShape.endlessSource(rows).isPresent();
+  }
+
+  /** Refuses now a job that a sink would refuse later, since it could not append exactly once. */
+  public static void checkJob(DataStream<?> rows) {
+    JobShape.of(rows, new CommitPolicy(null, false));
   }
 
   @Override

@@ -1,6 +1,6 @@
 package dev.alluvium.flink.sink;
 
-import dev.alluvium.flink.internal.TableAccess;
+import dev.alluvium.flink.TableAccess;
 import dev.alluvium.flink.internal.sink.CommitPolicy;
 import dev.alluvium.flink.internal.sink.CompactionPolicy;
 import dev.alluvium.flink.internal.sink.Overwrite;

@@ -1,7 +1,7 @@
 package dev.alluvium.flink.source;
 
 import dev.alluvium.flink.NamedTable;
-import dev.alluvium.flink.internal.TableAccess;
+import dev.alluvium.flink.TableAccess;
 import dev.alluvium.flink.internal.source.Choices;
 import dev.alluvium.flink.internal.source.DeltaSplit;
 import dev.alluvium.flink.internal.source.ReadPlan;

@@ -1,6 +1,6 @@
 package dev.alluvium.flink.source;
 
-import dev.alluvium.flink.internal.TableAccess;
+import dev.alluvium.flink.TableAccess;
 import dev.alluvium.flink.internal.source.Choices;
 import dev.alluvium.flink.internal.source.ReadPlan;
 import dev.alluvium.flink.internal.source.Tuning;

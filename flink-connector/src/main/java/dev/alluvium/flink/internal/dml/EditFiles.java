@@ -2,7 +2,7 @@ package dev.alluvium.flink.internal.dml;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.alluvium.flink.internal.OpenTable;
+import dev.alluvium.flink.OpenTable;
 import dev.alluvium.flink.internal.data.RowCopier;
 import dev.alluvium.flink.internal.sink.JobShape;
 import dev.alluvium.kernel.Snapshot;

@@ -3,7 +3,7 @@ package dev.alluvium.flink.internal.sink;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.alluvium.flink.internal.OpenTable;
+import dev.alluvium.flink.OpenTable;
 import dev.alluvium.kernel.Snapshot;
 import dev.alluvium.kernel.commit.Housekeeping;
 import dev.alluvium.kernel.errors.DeltaException;

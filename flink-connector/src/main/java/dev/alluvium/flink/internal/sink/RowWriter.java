@@ -1,6 +1,6 @@
 package dev.alluvium.flink.internal.sink;
 
-import dev.alluvium.flink.internal.OpenTable;
+import dev.alluvium.flink.OpenTable;
 import dev.alluvium.flink.internal.data.RowCopier;
 import dev.alluvium.kernel.Snapshot;
 import dev.alluvium.kernel.errors.DeltaException;

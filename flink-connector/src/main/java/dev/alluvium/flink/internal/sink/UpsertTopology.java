@@ -1,6 +1,6 @@
 package dev.alluvium.flink.internal.sink;
 
-import dev.alluvium.flink.internal.TableAccess;
+import dev.alluvium.flink.TableAccess;
 import dev.alluvium.kernel.write.WrittenFile;
 import java.util.List;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;

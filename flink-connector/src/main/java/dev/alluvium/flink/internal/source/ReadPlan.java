@@ -1,6 +1,6 @@
 package dev.alluvium.flink.internal.source;
 
-import dev.alluvium.flink.internal.OpenTable;
+import dev.alluvium.flink.OpenTable;
 import dev.alluvium.flink.internal.data.DeltaToFlink;
 import dev.alluvium.flink.internal.data.RowLayout;
 import dev.alluvium.flink.source.ChangeMode;

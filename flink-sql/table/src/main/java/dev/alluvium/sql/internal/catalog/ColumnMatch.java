@@ -1,7 +1,6 @@
 package dev.alluvium.sql.internal.catalog;
 
-import dev.alluvium.flink.internal.data.DeltaToFlink;
-import dev.alluvium.flink.internal.data.FlinkToDelta;
+import dev.alluvium.flink.data.DeltaTypes;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.errors.NearestName;
@@ -29,7 +28,7 @@ final class ColumnMatch {
 
   /** Refuses any difference but order, letter case, nullability and the kind of a timestamp. */
   static void require(ResolvedSchema declared, StructType table) {
-    RowType flink = DeltaToFlink.rowType(table);
+    RowType flink = DeltaTypes.toFlink(table);
     RowType physical = (RowType) declared.toPhysicalRowDataType().getLogicalType();
     Set<String> missing = new LinkedHashSet<>(table.names());
     for (RowType.RowField column : physical.getFields()) {
@@ -62,7 +61,7 @@ final class ColumnMatch {
       return declared;
     }
     List<SchemaText.Field> columns = new ArrayList<>();
-    for (RowType.RowField field : DeltaToFlink.rowType(table).getFields()) {
+    for (RowType.RowField field : DeltaTypes.toFlink(table).getFields()) {
       columns.add(
           SchemaText.Field.of(
               Column.physical(
@@ -73,7 +72,7 @@ final class ColumnMatch {
   }
 
   static DeltaType deltaType(String column, LogicalType type) {
-    return FlinkToDelta.schema(new RowType(List.of(new RowType.RowField(column, type))))
+    return DeltaTypes.toDelta(new RowType(List.of(new RowType.RowField(column, type))))
         .field(0)
         .type();
   }

@@ -3,10 +3,9 @@ package dev.alluvium.sql.internal.catalog;
 import dev.alluvium.catalog.MetastoreException;
 import dev.alluvium.catalog.TableEntry;
 import dev.alluvium.catalog.TableName;
-import dev.alluvium.flink.internal.OpenTable;
-import dev.alluvium.flink.internal.TableAccess;
-import dev.alluvium.flink.internal.sink.CommitPolicy;
-import dev.alluvium.flink.internal.sink.JobShape;
+import dev.alluvium.flink.OpenTable;
+import dev.alluvium.flink.TableAccess;
+import dev.alluvium.flink.sink.DeltaSink;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.write.TableChange;
 import dev.alluvium.sql.internal.metadata.MetadataTable;
@@ -162,7 +161,7 @@ final class TableAsSelect implements DynamicTableSink, SupportsStaging, Supports
     @Override
     public DataStreamSink<?> consumeDataStream(ProviderContext context, DataStream<RowData> rows) {
       if (plan == null) {
-        if (JobShape.endlessSource(rows).isPresent()) {
+        if (DeltaSink.isEndless(rows)) {
           throw new ValidationException(
               "The table exists, so CREATE TABLE IF NOT EXISTS AS would consume its endless input and write nothing. Use INSERT INTO.");
         }
@@ -173,10 +172,10 @@ final class TableAsSelect implements DynamicTableSink, SupportsStaging, Supports
         return plan.sink().providerWith(builder -> builder).consumeDataStream(context, rows);
       }
       List<TableChange> changes = plan.changes();
-      if (changes.isEmpty() && JobShape.endlessSource(rows).isPresent()) {
+      if (changes.isEmpty() && DeltaSink.isEndless(rows)) {
         // There is no end to wait for, so the table is named as soon as the sink accepts the job.
         DataStreamSinkProvider sink = plan.sink().providerWith(builder -> builder);
-        JobShape.of(rows, new CommitPolicy(null, false));
+        DeltaSink.checkJob(rows);
         publication.publishNow(lake);
         return sink.consumeDataStream(context, rows);
       }

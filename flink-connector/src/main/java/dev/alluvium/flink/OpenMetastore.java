@@ -1,11 +1,10 @@
-package dev.alluvium.flink.internal;
+package dev.alluvium.flink;
 
 import dev.alluvium.catalog.Metastore;
 import dev.alluvium.catalog.MetastoreConfig;
 import dev.alluvium.catalog.MetastoreProvider;
 import dev.alluvium.engine.DefaultEngine;
 import dev.alluvium.engine.StorageOptions;
-import dev.alluvium.flink.NamedTable;
 import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.errors.DeltaException;

@@ -1,4 +1,4 @@
-package dev.alluvium.flink.internal;
+package dev.alluvium.flink;
 
 import dev.alluvium.kernel.AsOf;
 import dev.alluvium.kernel.DeltaTable;
