@@ -32,6 +32,12 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>dev.alluvium</groupId>
+      <artifactId>alluvium-test-servers</artifactId>
+      <version>${project.version}</version>
+      <scope>compile</scope>
+    </dependency>
+    <dependency>
       <groupId>io.trino.tpch</groupId>
       <artifactId>tpch</artifactId>
       <version>1.2</version>
@@ -119,6 +125,16 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>s3</id>
+      <dependencies>
+        <dependency>
+          <groupId>dev.alluvium</groupId>
+          <artifactId>alluvium-aws-bundle</artifactId>
+          <version>${project.version}</version>
+        </dependency>
+      </dependencies>
+    </profile>
     <!-- The other peers, which only the run script fetches. They are reached through SQL. -->
     <profile>
       <id>peers</id>

@@ -150,7 +150,7 @@ final class AlluviumKernel {
     };
   }
 
-  private static Checksum sum(Cursor<Batch> batches) {
+  static Checksum sum(Cursor<Batch> batches) {
     return batches.map(BatchChecksum::of).toList().stream().reduce(Checksum.EMPTY, Checksum::plus);
   }
 }
