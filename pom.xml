@@ -69,9 +69,10 @@
     <!-- The version that Flink ships. -->
     <slf4j.version>1.7.36</slf4j.version>
 
-    <!-- Test JVMs are short-lived, so the optimising compiler costs more than it gains. The odd time
+    <!-- Test JVMs are short-lived, so the optimising compiler costs more than it gains. Without it the
+         default code cache is too small for Flink's planner. The odd time
          zone exposes code that depends on the default one. -->
-    <test.jvm.args>-Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Duser.timezone=America/St_Johns</test.jvm.args>
+    <test.jvm.args>-Xmx2g -Xms768m -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:MetaspaceSize=512m -XX:+UseSerialGC -Duser.timezone=America/St_Johns</test.jvm.args>
     <test.log.level>off</test.log.level>
     <excludedGroups>services</excludedGroups>
   </properties>

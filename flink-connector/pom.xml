@@ -14,6 +14,11 @@
   <name>Alluvium: Flink connector</name>
   <description>The DataStream source and sink</description>
 
+  <properties>
+    <!-- Most other modules wait for this one, so its tests take both cores. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.alluvium</groupId>

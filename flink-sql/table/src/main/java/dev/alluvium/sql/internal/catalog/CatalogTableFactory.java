@@ -8,7 +8,6 @@ import dev.alluvium.sql.internal.metadata.MetadataSource;
 import dev.alluvium.sql.internal.metadata.MetadataTable;
 import dev.alluvium.sql.internal.options.Parsers;
 import dev.alluvium.sql.internal.options.TableOptions;
-import dev.alluvium.sql.internal.sink.DeltaTableSink;
 import dev.alluvium.sql.internal.source.SourceOptions;
 import dev.alluvium.sql.internal.table.DeltaTableFactory;
 import java.util.List;
@@ -70,7 +69,7 @@ final class CatalogTableFactory implements DynamicTableSourceFactory, DynamicTab
           lake,
           nameOf(context),
           context.getCatalogTable(),
-          options -> (DeltaTableSink) delta.createDynamicTableSink(forConnector(context, options)));
+          options -> delta.createPlainSink(forConnector(context, options)));
     }
     return isDelta(context)
         ? delta.createDynamicTableSink(forConnector(context))

@@ -26,6 +26,8 @@ import org.slf4j.LoggerFactory;
  *
  * @param created the table to create; null if the job replaces one at this location
  * @param replaced what the name stood for when the statement was planned
+ * @param clientBegins whether the client creates the log. Flink calls {@link #begin} and {@link
+ *     #abort} without the job's own jars, so they cannot reach a store that those bring.
  */
 record Publication(
     CatalogSettings catalog,
@@ -34,6 +36,7 @@ record Publication(
     TableAccess access,
     @Nullable NewTable created,
     @Nullable TableEntry replaced,
+    boolean clientBegins,
     UUID id)
     implements StagedTable, Runnable {
   private static final Logger LOG = LoggerFactory.getLogger(Publication.class);
@@ -43,9 +46,15 @@ record Publication(
     return new None();
   }
 
-  /** Creates the log, with a mark that the table is unfinished. It runs again after a failover. */
   @Override
   public void begin() {
+    if (!clientBegins) {
+      createLog();
+    }
+  }
+
+  /** Creates the log, with a mark that the table is unfinished. It runs again after a failover. */
+  void createLog() {
     if (created == null) {
       return;
     }
@@ -99,7 +108,7 @@ record Publication(
   }
 
   void publishNow(Lake lake) {
-    begin();
+    createLog();
     markFinished();
     if (!Lake.isPath(name)) {
       register(lake);

@@ -9,6 +9,7 @@ import dev.alluvium.flink.sink.DeltaSink;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.write.TableChange;
 import dev.alluvium.sql.internal.metadata.MetadataTable;
+import dev.alluvium.sql.internal.options.JobClasses;
 import dev.alluvium.sql.internal.options.TableOptions;
 import dev.alluvium.sql.internal.sink.DeltaTableSink;
 import dev.alluvium.sql.internal.sink.SinkOptions;
@@ -111,6 +112,7 @@ final class TableAsSelect implements DynamicTableSink, SupportsStaging, Supports
               access,
               exists ? null : wanted,
               old.orElse(null),
+              !JobClasses.current().storeJars().isEmpty(),
               UUID.randomUUID());
       Map<String, String> options = Presentation.options(creation.entry());
       options.put(
@@ -178,6 +180,9 @@ final class TableAsSelect implements DynamicTableSink, SupportsStaging, Supports
         DeltaSink.checkJob(rows);
         publication.publishNow(lake);
         return sink.consumeDataStream(context, rows);
+      }
+      if (publication.clientBegins()) {
+        publication.createLog();
       }
       if (!lake.settings().isDurable()) {
         lake.await(publication);

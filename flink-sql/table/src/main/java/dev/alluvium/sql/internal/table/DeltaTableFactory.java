@@ -51,12 +51,15 @@ public final class DeltaTableFactory implements DynamicTableSourceFactory, Dynam
 
   @Override
   public DynamicTableSource createDynamicTableSource(Context context) {
-    return create(
-        context,
+    return JobClasses.bind(
+        context.getClassLoader(),
         DynamicTableSource.class,
-        options ->
-            DeltaTableSource.create(
-                options, context.getPhysicalRowDataType(), context.getConfiguration()));
+        () ->
+            create(
+                context,
+                options ->
+                    DeltaTableSource.create(
+                        options, context.getPhysicalRowDataType(), context.getConfiguration())));
   }
 
   /** Empty, since Flink's options cannot describe our spellings; {@link TableOptions} checks. */
@@ -72,12 +75,13 @@ public final class DeltaTableFactory implements DynamicTableSourceFactory, Dynam
 
   @Override
   public DynamicTableSink createDynamicTableSink(Context context) {
-    return create(
-        context, DynamicTableSink.class, options -> DeltaTableSink.create(context, options));
+    return JobClasses.bind(
+        context.getClassLoader(), DynamicTableSink.class, () -> createPlainSink(context));
   }
 
-  private <T> T create(Context context, Class<T> kind, Function<TableOptions, T> maker) {
-    return JobClasses.bind(context.getClassLoader(), kind, () -> create(context, maker));
+  /** The sink itself and never a stand-in, for a caller that is bound to the session's classes. */
+  public DeltaTableSink createPlainSink(Context context) {
+    return create(context, options -> DeltaTableSink.create(context, options));
   }
 
   private <T> T create(Context context, Function<TableOptions, T> sourceOrSink) {
