@@ -168,7 +168,10 @@ final class SourceJob implements AutoCloseable {
 
   /** Waits for the job to fail, and gives the kernel's exception. */
   DeltaException failure() {
-    Throwable thrown = client.getJobExecutionResult().handle((result, error) -> error).join();
+    CompletableFuture<Throwable> ended =
+        client.getJobExecutionResult().handle((result, error) -> error);
+    await(ended::isDone);
+    Throwable thrown = ended.join();
     return ExceptionUtils.findThrowable(thrown, DeltaException.class)
         .orElseThrow(() -> new AssertionError("Not a Delta failure", thrown));
   }

@@ -51,6 +51,7 @@ public final class DeltaEnumerator
   private boolean roundHadRows;
   private long lastLookNanos = System.nanoTime();
   private @Nullable DeltaException failure;
+  private @Nullable DeltaException refusedRestore;
   private @Nullable Long drainedNanos;
 
   /** Starts from the plan if there is no state. */
@@ -62,7 +63,7 @@ public final class DeltaEnumerator
     EnumeratorState state = restored != null ? restored : EnumeratorState.initial(plan);
     this.context = context;
     this.plan = plan;
-    this.spec = state.spec().continuedBy(plan.spec());
+    this.spec = continued(state.spec(), plan.spec());
     this.lastVersion =
         plan.bounds().endsAtLatest() && state.lastVersion() != Bounds.OPEN
             ? state.lastVersion()
@@ -146,7 +147,22 @@ public final class DeltaEnumerator
     }
   }
 
+  /**
+   * Flink can lose a failure that is thrown while it restores, so a refusal waits for the start.
+   */
+  private PinnedSpec continued(PinnedSpec restored, PinnedSpec planned) {
+    try {
+      return restored.continuedBy(planned);
+    } catch (DeltaException e) {
+      refusedRestore = e;
+      return restored;
+    }
+  }
+
   private void advance() {
+    if (refusedRestore != null) {
+      throw refusedRestore;
+    }
     window.handOut(readers, context.currentParallelism());
     boolean drained = window.isEmpty() && readers.allDone();
     if (failure != null) {
