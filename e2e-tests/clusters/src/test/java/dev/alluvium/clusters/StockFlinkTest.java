@@ -22,6 +22,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Flink's own distributions, with nothing added but our jars. A failed test keeps their logs. */
 @Tag("services")
+@Tag("flink-releases")
 @Timeout(900)
 class StockFlinkTest {
   private static final int KILLED_BY_SIGKILL = 128 + 9;

@@ -31,6 +31,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Flink versions differ most in how a sink's input ends, and other sinks have lost rows there. */
 @Tag("services")
+@Tag("flink-releases")
 class SinkEndingsTest {
   private static final RowType ROWS = RowType.of(new BigIntType());
   private static final AtomicLong SENT = new AtomicLong();

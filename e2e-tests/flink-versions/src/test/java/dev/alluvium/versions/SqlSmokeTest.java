@@ -27,6 +27,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Each part of the SQL surface, once, through the shaded jar. */
 @Tag("services")
+@Tag("flink-releases")
 class SqlSmokeTest {
   private final TableEnvironment batch = TableEnvironment.create(EnvironmentSettings.inBatchMode());
   private final TableEnvironment stream =

@@ -17,6 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** A changelog's order rests on this answer, which each Flink version gives in its own way. */
 @Tag("services")
+@Tag("flink-releases")
 class JobCheckpointsTest {
   private static final AtomicReference<Checkpoints> SEEN = new AtomicReference<>();
 
