@@ -14,6 +14,7 @@ import java.net.Socket;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -203,15 +204,29 @@ public final class FaultyProxy implements AutoCloseable {
         dropped.incrementAndGet();
         return;
       }
-      client.write((status + "\r\n").getBytes(ISO_8859_1));
+      client.write(closingHead(status, answer).getBytes(ISO_8859_1));
       if (succeeded && request.method().equals("GET") && cutting.test(request)) {
         byte[] rest = answer.readAllBytes();
         dropped.incrementAndGet();
-        client.write(rest, 0, rest.length - 1);
+        client.write(rest, 0, Math.max(0, rest.length - 1));
       } else {
         answer.transferTo(client);
       }
     }
+  }
+
+  /**
+   * An answer's head, which says that the connection ends. Not every server says so itself, and a
+   * client that is not told races the hang-up with its next request.
+   */
+  private static String closingHead(String status, InputStream answer) throws IOException {
+    StringBuilder head = new StringBuilder(status + "\r\nConnection: close\r\n");
+    for (String line = Request.line(answer); !line.isEmpty(); line = Request.line(answer)) {
+      if (!line.toLowerCase(Locale.ROOT).matches("(connection|keep-alive):.*")) {
+        head.append(line).append("\r\n");
+      }
+    }
+    return head.append("\r\n").toString();
   }
 
   private static void answer(Request request, Refusal refusal, OutputStream out)
