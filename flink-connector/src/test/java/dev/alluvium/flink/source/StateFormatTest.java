@@ -9,6 +9,7 @@ import dev.alluvium.flink.internal.source.Position;
 import dev.alluvium.flink.internal.source.SplitSerializer;
 import dev.alluvium.flink.internal.source.enumerator.EnumeratorState;
 import dev.alluvium.flink.internal.source.enumerator.EnumeratorStateSerializer;
+import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.scan.ScanFile;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -85,6 +86,28 @@ class StateFormatTest {
                 2,
                 99));
     assertThat(HEX.formatHex(states.serialize(state))).isEqualTo(golden);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "7ffffff0, impossible length",
+    "ffffffff, impossible length",
+    SPEC + "00, cut short",
+    SPEC + COMMIT + "00, after its end"
+  })
+  void refusesADamagedSplit(String hex, String reason) {
+    assertThatThrownBy(() -> splits.deserialize(1, HEX.parseHex(hex)))
+        .isInstanceOf(DeltaException.class)
+        .hasMessageContainingAll("split is damaged", reason);
+  }
+
+  @Test
+  void refusesADamagedPosition() {
+    byte[] state = HEX.parseHex(SPEC + "0000000000000008" + "0000000158");
+
+    assertThatThrownBy(() -> states.deserialize(1, state))
+        .isInstanceOf(DeltaException.class)
+        .hasMessageContaining("state is damaged");
   }
 
   @Test

@@ -1,5 +1,6 @@
 package dev.alluvium.flink.internal.sink;
 
+import dev.alluvium.flink.internal.StoredState;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.write.WrittenFile;
@@ -43,14 +44,17 @@ final class CommitStateSerializer implements SimpleVersionedSerializer<CommitSta
   @Override
   public CommitState deserialize(int version, byte[] bytes) throws IOException {
     checkVersion("sink's state", version, VERSION);
-    DataInputDeserializer in = new DataInputDeserializer(bytes);
+    return StoredState.read("sink's state", bytes, CommitStateSerializer::read);
+  }
+
+  private static CommitState read(DataInputDeserializer in) throws IOException {
     String tableId = in.readUTF();
     Lineage lineage = new Lineage(new UUID(in.readLong(), in.readLong()));
     Mark confirmed = readMark(in);
     long seenVersion = in.readLong();
     boolean overwriteCut = in.readBoolean();
     List<PendingBatch> pending = new ArrayList<>();
-    for (int left = in.readInt(); left > 0; left--) {
+    for (int left = StoredState.readCount(in); left > 0; left--) {
       pending.add(
           new PendingBatch(readMark(in), PendingBatch.READY, in.readBoolean(), readStaged(in)));
     }
@@ -79,10 +83,8 @@ final class CommitStateSerializer implements SimpleVersionedSerializer<CommitSta
 
   static List<WrittenFile> readFiles(DataInputDeserializer in) throws IOException {
     List<WrittenFile> files = new ArrayList<>();
-    for (int left = in.readInt(); left > 0; left--) {
-      byte[] bytes = new byte[in.readInt()];
-      in.readFully(bytes);
-      files.add(WrittenFile.fromBytes(bytes));
+    for (int left = StoredState.readCount(in); left > 0; left--) {
+      files.add(WrittenFile.fromBytes(StoredState.readBytes(in)));
     }
     return files;
   }
@@ -109,7 +111,7 @@ final class CommitStateSerializer implements SimpleVersionedSerializer<CommitSta
   private static StagedFiles readStaged(DataInputDeserializer in) throws IOException {
     List<WrittenFile> listed = readFiles(in);
     List<StagedFiles.Manifest> manifests = new ArrayList<>();
-    for (int left = in.readInt(); left > 0; left--) {
+    for (int left = StoredState.readCount(in); left > 0; left--) {
       manifests.add(new StagedFiles.Manifest(in.readUTF(), in.readLong()));
     }
     return new StagedFiles(listed, manifests, in.readLong());

@@ -1,5 +1,6 @@
 package dev.alluvium.flink.internal.sink;
 
+import dev.alluvium.flink.internal.StoredState;
 import dev.alluvium.kernel.engine.FileInfo;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.engine.RangeReader;
@@ -14,7 +15,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
-import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
 
 /** The storage side of {@link StagedFiles}. It never deletes: a savepoint may need any of them. */
@@ -88,9 +88,13 @@ final class StagingArea {
     byte[] bytes = new byte[Math.toIntExact(manifest.sizeInBytes())];
     try (RangeReader reader = storage.open(file, bytes.length)) {
       reader.readFully(0, bytes, 0, bytes.length);
-      DataInputDeserializer in = new DataInputDeserializer(bytes);
-      CommitStateSerializer.checkVersion("manifest " + file, in.readInt(), MANIFEST_VERSION);
-      return CommitStateSerializer.readFiles(in);
+      return StoredState.read(
+          "sink's manifest " + file,
+          bytes,
+          in -> {
+            CommitStateSerializer.checkVersion("manifest " + file, in.readInt(), MANIFEST_VERSION);
+            return CommitStateSerializer.readFiles(in);
+          });
     } catch (IOException e) {
       throw DeltaException.ofIo("read " + file, e);
     }

@@ -2,6 +2,7 @@ package dev.alluvium.flink.internal.source;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.alluvium.flink.internal.StoredState;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.scan.ScanSpec;
@@ -34,7 +35,7 @@ public final class PinnedSpec implements Serializable {
   }
 
   public static PinnedSpec read(DataInput in) throws IOException {
-    return new PinnedSpec(StateCodec.readBytes(in), StateCodec.readBytes(in));
+    return new PinnedSpec(StoredState.readBytes(in), StoredState.readBytes(in));
   }
 
   public void write(DataOutput out) throws IOException {

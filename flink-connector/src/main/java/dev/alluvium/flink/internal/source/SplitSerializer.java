@@ -1,8 +1,8 @@
 package dev.alluvium.flink.internal.source;
 
+import dev.alluvium.flink.internal.StoredState;
 import java.io.IOException;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
-import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
 
 /** The form of a split in a reader's state and on its way to a reader. */
@@ -23,7 +23,7 @@ public final class SplitSerializer implements SimpleVersionedSerializer<DeltaSpl
   @Override
   public DeltaSplit deserialize(int version, byte[] bytes) throws IOException {
     StateCodec.checkVersion(version, getVersion());
-    DataInputDeserializer in = new DataInputDeserializer(bytes);
-    return StateCodec.readSplit(in, PinnedSpec.read(in));
+    return StoredState.read(
+        "source's split", bytes, in -> StateCodec.readSplit(in, PinnedSpec.read(in)));
   }
 }

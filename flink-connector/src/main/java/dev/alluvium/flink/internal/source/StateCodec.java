@@ -2,6 +2,7 @@ package dev.alluvium.flink.internal.source;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.alluvium.flink.internal.StoredState;
 import dev.alluvium.kernel.scan.ScanFile;
 import java.io.DataInput;
 import java.io.DataOutput;
@@ -43,15 +44,13 @@ public final class StateCodec {
               spec,
               version,
               commitTime,
-              ScanFile.fromBytes(readBytes(in)),
+              ScanFile.fromBytes(StoredState.readBytes(in)),
               kind == SNAPSHOT_FILE,
               nextRow);
       case COMMIT ->
           new DeltaSplit.OfCommit(
               spec, version, commitTime, in.readInt(), in.readBoolean(), readText(in), nextRow);
-      default ->
-          throw new IOException(
-              "The Delta source's state has a split of unknown kind " + kind + ".");
+      default -> throw new IOException("it has a split of the unknown kind " + kind);
     };
   }
 
@@ -69,17 +68,11 @@ public final class StateCodec {
   }
 
   public static String readText(DataInput in) throws IOException {
-    return new String(readBytes(in), UTF_8);
+    return new String(StoredState.readBytes(in), UTF_8);
   }
 
   public static void writeBytes(DataOutput out, byte[] bytes) throws IOException {
     out.writeInt(bytes.length);
     out.write(bytes);
-  }
-
-  public static byte[] readBytes(DataInput in) throws IOException {
-    byte[] bytes = new byte[in.readInt()];
-    in.readFully(bytes);
-    return bytes;
   }
 }

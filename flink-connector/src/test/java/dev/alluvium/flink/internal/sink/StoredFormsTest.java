@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.write.WrittenFile;
 import dev.alluvium.testkit.InMemoryStorage;
 import java.io.IOException;
@@ -70,6 +71,15 @@ class StoredFormsTest {
     assertThat(form.deserialize(1, bytes(STATE_V1))).usingRecursiveComparison().isEqualTo(state);
     assertThatThrownBy(() -> form.deserialize(2, bytes(STATE_V1)))
         .hasMessageContaining("format version 2");
+  }
+
+  @Test
+  void damagedStateIsRefused() {
+    for (String state : List.of(STATE_V1.replace("00000115", "7ffffff0"), "0002 6964")) {
+      assertThatThrownBy(() -> new CommitStateSerializer().deserialize(1, bytes(state)))
+          .isInstanceOf(DeltaException.class)
+          .hasMessageContaining("state is damaged");
+    }
   }
 
   @Test

@@ -3,6 +3,7 @@ package dev.alluvium.kernel.engine;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.internal.codec.PercentEncoding;
+import java.io.File;
 import java.io.Serializable;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -13,6 +14,7 @@ import java.util.Objects;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The address of a file or directory. Its path is literal: nothing in it is escaped.
@@ -28,11 +30,19 @@ public record Location(String scheme, String authority, String path) implements 
       Pattern.compile("([a-zA-Z][a-zA-Z0-9+.-]+):(?://([^/]*)|(?=/))(/.*)?", Pattern.DOTALL);
   private static final Pattern WITH_PASSWORD =
       Pattern.compile("[^/]*://[^/@]*:(?!\\d+/)[^@]*@.*", Pattern.DOTALL);
-  private static final Pattern DRIVE = Pattern.compile("/[a-zA-Z]:(/.*)?", Pattern.DOTALL);
+  private static final Pattern FILE_ON_DRIVE = Pattern.compile("(?i)file://[a-z]:[/\\\\]");
+  private static final boolean ON_WINDOWS = File.separatorChar == '\\';
 
   public Location {
     scheme = scheme.toLowerCase(Locale.ROOT);
-    authority = scheme.equals(FILE) && authority.equals("localhost") ? "" : authority;
+    if (scheme.equals(FILE)) {
+      if (WindowsPaths.isDrive(authority)) {
+        path = "/" + authority + path;
+      }
+      authority = authority.toLowerCase(Locale.ROOT);
+      authority = authority.equals("localhost") || WindowsPaths.isDrive(authority) ? "" : authority;
+      path = WindowsPaths.hasDrive(path) ? WindowsPaths.canonical(path) : path;
+    }
     int end = path.length();
     while (end > 0 && path.charAt(end - 1) == '/') {
       end--;
@@ -42,19 +52,36 @@ public record Location(String scheme, String authority, String path) implements 
 
   /**
    * Parses what a user typed: a URI, or a local path that may be relative. Escapes are decoded only
-   * in a well-formed {@code file:} URI; every other path is taken literally, as Spark does.
+   * in a well-formed {@code file:} URI; every other path is taken literally, as Spark does. Windows
+   * paths with a drive or a share are understood on every system.
    */
   public static Location of(String text) {
+    return parse(text, ON_WINDOWS);
+  }
+
+  /** The system decides only what {@code file:////a/b} is: a share, or a slash too many. */
+  static Location parse(String text, boolean onWindows) {
     if (text.isBlank()) {
       throw new DeltaException(
           ErrorCode.INVALID_ARGUMENT, "The table path is empty. Give a URI or a local path.");
     }
-    if (WITH_PASSWORD.matcher(text).matches()) {
+    Location windows = WindowsPaths.parse(text);
+    if (windows != null) {
+      return text.regionMatches(true, 0, "file:", 0, 5)
+          ? parse("file:/" + text.substring(5), onWindows)
+          : windows;
+    }
+    if (WITH_PASSWORD.matcher(text).matches() && !FILE_ON_DRIVE.matcher(text).lookingAt()) {
       throw new DeltaException(
           ErrorCode.INVALID_ARGUMENT,
           "The table path holds credentials. Give them as storage options instead.");
     }
-    Matcher uri = WITH_SCHEME.matcher(text);
+    // A Windows path after "file://" keeps its backslashes.
+    Matcher uri =
+        WITH_SCHEME.matcher(
+            FILE_ON_DRIVE.matcher(text).lookingAt()
+                ? "file:/" + text.substring("file://".length())
+                : text);
     if (!uri.matches()) {
       try {
         return of(Path.of(text));
@@ -64,14 +91,19 @@ public record Location(String scheme, String authority, String path) implements 
       }
     }
     Location literal = matched(uri, UnaryOperator.identity());
-    return literal.scheme.equals(FILE) && isWellFormed(text)
-        ? matched(uri, PercentEncoding::decode)
-        : literal;
+    Location location =
+        literal.scheme.equals(FILE) && isWellFormed(text)
+            ? matched(uri, PercentEncoding::decode)
+            : literal;
+    return onWindows ? WindowsPaths.withShare(location) : location;
   }
 
   public static Location of(Path local) {
-    String uri = local.toAbsolutePath().normalize().toUri().toString();
-    return new Location(FILE, "", "/").resolve(uri);
+    Path absolute = local.toAbsolutePath().normalize();
+    Location windows = WindowsPaths.parse(absolute.toString());
+    return windows != null
+        ? windows
+        : new Location(FILE, "", "/").resolve(absolute.toUri().toString());
   }
 
   /** What lies below this directory, by a literal relative path. */
@@ -85,11 +117,33 @@ public record Location(String scheme, String authority, String path) implements 
     if (uri.indexOf(':') > 0) {
       Matcher absolute = WITH_SCHEME.matcher(uri);
       if (absolute.matches()) {
-        return matched(absolute, PercentEncoding::decode);
+        Location named = matched(absolute, PercentEncoding::decode);
+        return isOfWindows() ? WindowsPaths.withShare(named) : named;
       }
     }
     String decoded = PercentEncoding.decode(uri);
+    Location windows = isOfWindows() ? resolveOnWindows(decoded) : null;
+    if (windows != null) {
+      return windows;
+    }
     return decoded.startsWith("/") ? new Location(scheme, authority, decoded) : child(decoded);
+  }
+
+  private boolean isOfWindows() {
+    return scheme.equals(FILE) && (!authority.isEmpty() || WindowsPaths.hasDrive(path));
+  }
+
+  /** Null if the path is relative. One from the root stays on this drive or host. */
+  private @Nullable Location resolveOnWindows(String text) {
+    String slashed = text.replace('\\', '/');
+    if (slashed.startsWith("//") || !slashed.startsWith("/")) {
+      return WindowsPaths.parse(slashed.startsWith("//") ? text.replace('/', '\\') : text);
+    }
+    if (WindowsPaths.hasDrive(slashed)) {
+      return new Location(FILE, "", slashed);
+    }
+    return new Location(
+        FILE, authority, authority.isEmpty() ? path.substring(0, 3) + slashed : slashed);
   }
 
   /** The last part of the path. */
@@ -111,7 +165,7 @@ public record Location(String scheme, String authority, String path) implements 
   @Override
   public String toString() {
     if (scheme.equals(FILE) && authority.isEmpty()) {
-      return DRIVE.matcher(path).matches() ? path.substring(1) : path;
+      return WindowsPaths.hasDrive(path) ? path.substring(1) : path;
     }
     return scheme + "://" + authority + path;
   }

@@ -21,13 +21,13 @@ final class SchemaJson {
 
   static StructType parse(String json) {
     if (type(JsonValues.parse(json)) instanceof StructType struct) {
-      return struct;
+      return SchemaLimits.check(struct);
     }
     throw malformed("it is not a struct");
   }
 
   static String print(StructType schema) {
-    return JsonValues.print(tree(schema));
+    return JsonValues.print(tree(SchemaLimits.check(schema)));
   }
 
   private static DeltaType type(@Nullable Object node) {

@@ -14,7 +14,7 @@ public record StructType(List<StructField> fields) implements DeltaType {
           StructField.notNull("metadata", Primitive.BINARY));
 
   public StructType {
-    fields = List.copyOf(fields);
+    fields = FieldList.copyOf(fields);
   }
 
   public static StructType of(StructField... fields) {
@@ -52,6 +52,9 @@ public record StructType(List<StructField> fields) implements DeltaType {
    * The position of the field of that name, or -1. Case is ignored unless a name matches exactly.
    */
   public int indexOf(String name) {
+    if (fields instanceof FieldList indexed) {
+      return indexed.positionOf(name);
+    }
     for (int i = 0; i < fields.size(); i++) {
       if (fields.get(i).name().equals(name)) {
         return i;

@@ -120,6 +120,20 @@ class ExpressionsTest {
   }
 
   @Test
+  void aShortExpressionCannotTakeEndlessTimeOrMemory() {
+    assertRefused("nullif(".repeat(50) + "n" + ", 1)".repeat(50) + " > 0", "1000000 operations");
+    assertRefused("1".repeat(20_000) + "x > 0", "the syntax at '1'");
+    assertRefused("1".repeat(20_000) + " > 0", "2000 characters");
+    assertRefused("lpad('', 16000000) = ''", "characters longer");
+    assertRefused("replace(lpad('', 99999), ' ', lpad('', 99999)) = ''", "characters longer");
+    assertRefused("regexp_replace(lpad('', 99999), '', lpad('', 99999)) = ''", "characters longer");
+    assertRefused("lpad('', 999999, 'ab') RLIKE '(a|b)*c'", "too many steps");
+    assertRefused("lpad('', 99, 'a') RLIKE '" + "a*".repeat(20) + "b'", "too many steps");
+    assertThat(evaluate("lpad('', 99, 'a') LIKE '" + "%a".repeat(20) + "%b'")).isEqualTo("false");
+    assertThat(evaluate("'abab.abc' LIKE 'a%ab_%bc'")).isEqualTo("true");
+  }
+
+  @Test
   void theManualsExamplesHold() throws IOException {
     String manual = Files.readString(Path.of("../../docs/expressions.md"));
     List<MatchResult> examples =

@@ -1,5 +1,6 @@
 package dev.alluvium.flink.internal.source.enumerator;
 
+import dev.alluvium.flink.internal.StoredState;
 import dev.alluvium.flink.internal.source.DeltaSplit;
 import dev.alluvium.flink.internal.source.PinnedSpec;
 import dev.alluvium.flink.internal.source.Position;
@@ -43,18 +44,29 @@ public final class EnumeratorStateSerializer implements SimpleVersionedSerialize
   @Override
   public EnumeratorState deserialize(int version, byte[] bytes) throws IOException {
     StateCodec.checkVersion(version, getVersion());
-    DataInputDeserializer in = new DataInputDeserializer(bytes);
+    return StoredState.read("source's state", bytes, EnumeratorStateSerializer::read);
+  }
+
+  private static EnumeratorState read(DataInputDeserializer in) throws IOException {
     PinnedSpec spec = PinnedSpec.read(in);
     Position position =
         new Position(
             in.readLong(),
-            Position.Listing.valueOf(StateCodec.readText(in)),
+            listing(StateCodec.readText(in)),
             in.readBoolean() ? new Position.FileKey(in.readLong(), StateCodec.readText(in)) : null);
     long lastVersion = in.readLong();
     List<DeltaSplit> window = new ArrayList<>();
-    for (int left = in.readInt(); left > 0; left--) {
+    for (int left = StoredState.readCount(in); left > 0; left--) {
       window.add(StateCodec.readSplit(in, spec));
     }
     return new EnumeratorState(spec, position, lastVersion, window, in.readInt(), in.readLong());
+  }
+
+  private static Position.Listing listing(String name) throws IOException {
+    try {
+      return Position.Listing.valueOf(name);
+    } catch (IllegalArgumentException e) {
+      throw new IOException("its position is of an unknown kind", e);
+    }
   }
 }

@@ -1,5 +1,6 @@
 package dev.alluvium.flink.internal.source.enumerator;
 
+import dev.alluvium.flink.internal.StoredState;
 import dev.alluvium.flink.internal.source.Position.FileKey;
 import dev.alluvium.flink.internal.source.Retries;
 import dev.alluvium.flink.internal.source.StateCodec;
@@ -133,7 +134,7 @@ final class SortedFiles implements Cursor<ScanFile> {
               try {
                 return new Entry(
                     new FileKey(run.readLong(), StateCodec.readText(run)),
-                    StateCodec.readBytes(run));
+                    StoredState.readBytes(run));
               } catch (IOException e) {
                 throw failure(e);
               }

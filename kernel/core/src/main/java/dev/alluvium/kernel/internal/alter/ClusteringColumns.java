@@ -1,5 +1,7 @@
 package dev.alluvium.kernel.internal.alter;
 
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.internal.codec.JsonValues;
 import dev.alluvium.kernel.types.ColumnPath;
 import dev.alluvium.kernel.types.DeltaType;
@@ -27,6 +29,11 @@ public final class ClusteringColumns {
 
   /** Spark writes each column as a list of names; the protocol's example has single names. */
   private static ColumnPath path(@Nullable Object column) {
+    if (column instanceof List<?> names && names.isEmpty()) {
+      throw new DeltaException(
+          ErrorCode.CORRUPT_TABLE,
+          "A clustering column has no name. Repair the domain " + DOMAIN + " in the log.");
+    }
     return column instanceof List<?> names
         ? new ColumnPath(names.stream().map(String::valueOf).toList())
         : ColumnPath.of(String.valueOf(column));

@@ -23,6 +23,11 @@ final class MetadataCheck {
 
   private MetadataCheck() {}
 
+  /** Refuses a schema that could not be read back from the log, since it is over a limit. */
+  static void checkLimits(StructType schema) {
+    StructType.fromJson(schema.toJson());
+  }
+
   static void checkSchema(StructType schema, boolean mapped) {
     SchemaWalk.structs(schema).forEach(struct -> checkNames(struct, mapped));
     for (StructField column : schema.fields()) {

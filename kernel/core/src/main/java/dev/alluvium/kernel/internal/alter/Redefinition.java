@@ -38,6 +38,7 @@ final class Redefinition {
                     || key.startsWith(TableProperty.CONSTRAINT_PREFIX)
                     || key.equals(StatisticsColumns.KEY));
     properties.putAll(request.stored());
+    MetadataCheck.checkLimits(definition.schema());
     StructType schema = ColumnChanges.withoutHistory(definition.schema());
     MetadataCheck.checkSchema(schema, true);
     if (old.isActive(TableFeatures.COLUMN_MAPPING)) {

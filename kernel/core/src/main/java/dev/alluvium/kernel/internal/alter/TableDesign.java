@@ -23,6 +23,7 @@ public record TableDesign(Protocol protocol, Metadata metadata) {
   /** A new table with a new id. */
   public static TableDesign of(TableDefinition definition, long createdTime) {
     PropertyRequest request = PropertyRequest.parse(definition.properties(), null);
+    MetadataCheck.checkLimits(definition.schema());
     StructType schema = ColumnChanges.withoutHistory(definition.schema());
     MetadataCheck.checkSchema(schema, true);
     Metadata metadata =
@@ -133,6 +134,7 @@ public record TableDesign(Protocol protocol, Metadata metadata) {
   private static TableDesign complete(Protocol protocol, @Nullable Metadata before, Metadata next) {
     TableDesign design = new TableDesign(protocol, TableFeatures.prepare(protocol, before, next));
     if (before == null || !before.schema().equals(next.schema())) {
+      MetadataCheck.checkLimits(design.metadata.schema());
       MetadataCheck.checkSchema(next.schema(), design.isActive(TableFeatures.COLUMN_MAPPING));
       MetadataCheck.partitionColumns(next.schema(), next.partitionColumns());
     }

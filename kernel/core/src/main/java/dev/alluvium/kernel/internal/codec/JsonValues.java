@@ -1,11 +1,14 @@
 package dev.alluvium.kernel.internal.codec;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
@@ -23,11 +26,19 @@ import org.jspecify.annotations.Nullable;
  * JSON goes through the engine instead.
  */
 public final class JsonValues {
+  /** A parsed document takes up to a hundred bytes of heap for each token. */
+  private static final int MAX_TOKENS = 1_000_000;
+
+  private static final int MAX_NAME_BYTES = StreamReadConstraints.DEFAULT_MAX_NAME_LEN;
+
   private static final JsonFactory JSON =
       JsonFactory.builder()
           .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
           .streamReadConstraints(
-              StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).build())
+              StreamReadConstraints.builder()
+                  .maxStringLength(Integer.MAX_VALUE)
+                  .maxTokenCount(MAX_TOKENS)
+                  .build())
           .build();
 
   private JsonValues() {}
@@ -41,6 +52,12 @@ public final class JsonValues {
         throw new JsonParseException(parser, "text follows the document");
       }
       return value;
+    } catch (StreamConstraintsException e) {
+      throw new DeltaException(
+          ErrorCode.UNSUPPORTED_FEATURE,
+          "A schema or another JSON document of the log is over a limit: %s. Make it smaller."
+              .formatted(e.getOriginalMessage()),
+          e);
     } catch (IOException | NumberFormatException e) {
       throw new DeltaException(
           ErrorCode.CORRUPT_TABLE, "The log holds malformed JSON: " + e.getMessage(), e);
@@ -95,7 +112,11 @@ public final class JsonValues {
     if (value instanceof Map<?, ?> object) {
       out.writeStartObject();
       for (Map.Entry<?, ?> entry : object.entrySet()) {
-        out.writeFieldName(entry.getKey().toString());
+        String name = entry.getKey().toString();
+        if (name.getBytes(UTF_8).length > MAX_NAME_BYTES) {
+          throw new IOException("a name is over the limit of " + MAX_NAME_BYTES + " bytes");
+        }
+        out.writeFieldName(name);
         write(entry.getValue(), out);
       }
       out.writeEndObject();

@@ -78,7 +78,27 @@ public final class TagReader {
   }
 
   public long number(int tag) {
-    byte[] payload = bytes(tag);
+    return number(tag, bytes(tag));
+  }
+
+  public List<Long> numbers(int tag) {
+    return all(tag).stream().map(payload -> number(tag, payload)).toList();
+  }
+
+  /** A number that must lie between the bounds, which are included. */
+  public long number(int tag, long least, long greatest) {
+    long value = number(tag);
+    if (value < least || value > greatest) {
+      throw damaged("field " + tag + " is out of range");
+    }
+    return value;
+  }
+
+  public int integer(int tag) {
+    return (int) number(tag, Integer.MIN_VALUE, Integer.MAX_VALUE);
+  }
+
+  private long number(int tag, byte[] payload) {
     if (payload.length == 0 || payload.length > Long.BYTES) {
       throw damaged("field " + tag + " is not a number");
     }
@@ -91,6 +111,16 @@ public final class TagReader {
 
   public List<String> strings(int tag) {
     return all(tag).stream().map(payload -> new String(payload, UTF_8)).toList();
+  }
+
+  /** One nested form for each path, whose tag 1 has the names. */
+  public List<List<String>> paths(int tag) {
+    List<List<String>> paths =
+        all(tag).stream().map(path -> new TagReader(form, path, 1, 1).strings(1)).toList();
+    if (paths.stream().anyMatch(List::isEmpty)) {
+      throw damaged("field " + tag + " names no column");
+    }
+    return paths;
   }
 
   /** The enum constant whose name the field holds. */

@@ -3,6 +3,7 @@ package dev.alluvium.kernel.internal.deletion;
 import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.internal.actions.DeletionVector;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -38,6 +39,11 @@ public final class DeletionVectorWriter implements AutoCloseable {
   /** Stores the rows, and returns the descriptor for the log. */
   public DeletionVector write(RowSet rows) {
     byte[] bitmap = rows.toBytes();
+    if (bitmap.length > DeletionVectors.MAX_BYTES) {
+      throw new DeltaException(
+          ErrorCode.UNSUPPORTED_FEATURE,
+          "A deletion vector is over the limit of 512 MB. Optimize the table into smaller files.");
+    }
     ByteBuffer framed = ByteBuffer.allocate(Integer.BYTES + bitmap.length + Integer.BYTES);
     framed
         .putInt(bitmap.length)

@@ -16,7 +16,10 @@ import org.jspecify.annotations.Nullable;
 /** Finds and reads stored deletion vectors. */
 public final class DeletionVectors {
   private static final int UUID_CHARS = 20;
-  private static final int MAX_BYTES = 1 << 29;
+  static final int MAX_BYTES = 1 << 29;
+
+  /** Above this, the file must bear out the size in the log before memory is taken for it. */
+  private static final int MAX_TRUSTED_BYTES = 4 << 20;
 
   private DeletionVectors() {}
 
@@ -91,22 +94,34 @@ public final class DeletionVectors {
     if (offset < 0) {
       throw damaged(file.toString(), "its offset is negative", null);
     }
-    ByteBuffer framed = ByteBuffer.allocate(Integer.BYTES + size + Integer.BYTES);
+    int length = Integer.BYTES + size + Integer.BYTES;
+    ByteBuffer framed;
     // The log does not give the file's size, and nothing past this vector is read.
-    try (RangeReader reader = engine.storage().open(file, offset + framed.capacity())) {
-      reader.readFully(offset, framed.array(), 0, framed.capacity());
+    try (RangeReader reader = engine.storage().open(file, offset + length)) {
+      if (size > MAX_TRUSTED_BYTES) {
+        ByteBuffer word = ByteBuffer.allocate(Integer.BYTES);
+        reader.readFully(offset, word.array(), 0, Integer.BYTES);
+        checkSize(file, word, size);
+        reader.readFully(offset + length - Integer.BYTES, word.array(), 0, Integer.BYTES);
+      }
+      framed = ByteBuffer.allocate(length);
+      reader.readFully(offset, framed.array(), 0, length);
     } catch (java.io.EOFException e) {
       throw damaged(file.toString(), "the file is cut short", e);
     } catch (IOException e) {
       throw DeltaException.ofIo("read the deletion vector " + file, e);
     }
-    if (framed.getInt(0) != size) {
-      throw damaged(file.toString(), "its size differs from the one in the log", null);
-    }
+    checkSize(file, framed, size);
     if (framed.getInt(Integer.BYTES + size) != checksum(framed.array(), Integer.BYTES, size)) {
       throw damaged(file.toString(), "its checksum does not match", null);
     }
     return framed.slice(Integer.BYTES, size);
+  }
+
+  private static void checkSize(Location file, ByteBuffer stored, int size) {
+    if (stored.getInt(0) != size) {
+      throw damaged(file.toString(), "its size differs from the one in the log", null);
+    }
   }
 
   private static DeltaException damaged(String where, String why, @Nullable Throwable cause) {

@@ -4,7 +4,6 @@ import dev.alluvium.kernel.internal.actions.DeletionVector;
 import dev.alluvium.kernel.internal.codec.TagReader;
 import dev.alluvium.kernel.internal.codec.TagWriter;
 import dev.alluvium.kernel.maintenance.MaintenanceResult;
-import java.math.BigInteger;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -55,7 +54,7 @@ record RewriteResult(RewriteTask task, List<Long> physicalRows, List<Output> out
     RewriteResult result =
         new RewriteResult(
             RewriteTask.decode(in.bytes(TASK)),
-            in.all(PHYSICAL_ROWS).stream().map(rows -> new BigInteger(rows).longValue()).toList(),
+            in.numbers(PHYSICAL_ROWS),
             in.all(OUTPUT).stream().map(Output::decode).toList());
     if (!result.addsUp()) {
       throw in.damaged("its rows do not add up");

@@ -59,11 +59,8 @@ record RewriteTask(
         TableWriteSpec.fromBytes(in.bytes(TABLE)),
         in.number(TABLE_VERSION),
         in.all(INPUT).stream().map(DataFile::fromBytes).toList(),
-        in.all(ORDER).stream()
-            .map(path -> new TagReader(MaintenanceForms.TASK, path, MaintenanceForms.VERSION, 1))
-            .map(path -> new ColumnPath(path.strings(1)))
-            .toList(),
-        (int) in.number(RANGES),
+        in.paths(ORDER).stream().map(ColumnPath::new).toList(),
+        in.integer(RANGES),
         new WriterOptions(
             in.constant(COMPRESSION, ParquetOptions.Compression.class),
             in.number(FILE_BYTES),

@@ -30,8 +30,8 @@ record SweepTask(Location root, String tableId, long cutoff, int share, int shar
         MaintenanceForms.location(in.string(ROOT)),
         in.string(TABLE_ID),
         in.number(CUTOFF),
-        (int) in.number(SHARE),
-        (int) in.number(SHARES),
+        (int) in.number(SHARE, 0, in.integer(SHARES) - 1L),
+        in.integer(SHARES),
         in.number(DRY_RUN) != 0);
   }
 

@@ -101,8 +101,8 @@ final class DataFileCodec {
     return new DeletionVector(
         in.string(STORAGE_TYPE),
         in.string(PATH_OR_INLINE),
-        in.has(OFFSET) ? (int) in.number(OFFSET) : null,
-        (int) in.number(VECTOR_SIZE),
+        in.has(OFFSET) ? in.integer(OFFSET) : null,
+        in.integer(VECTOR_SIZE),
         in.number(CARDINALITY));
   }
 }

@@ -1,5 +1,7 @@
 package dev.alluvium.kernel.internal.read;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.alluvium.kernel.data.Batch;
 import dev.alluvium.kernel.data.ColumnData;
 import dev.alluvium.kernel.data.Columns;
@@ -26,7 +28,9 @@ import dev.alluvium.kernel.types.StructField;
 import dev.alluvium.kernel.types.StructType;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -40,7 +44,10 @@ final class FileReader {
   private final DataFile file;
   private final Location location;
   private final StructType schema;
-  private final List<StructField> stored = new ArrayList<>();
+
+  /** The columns to read from the file, with their positions. */
+  private final Map<StructField, Integer> stored = new LinkedHashMap<>();
+
   private final List<Function<FileBatch, ColumnData>> outputs = new ArrayList<>();
 
   FileReader(ReadPlan plan, DataFile file, List<StructField> hidden) {
@@ -71,7 +78,7 @@ final class FileReader {
         return Cursor.of(List.of());
       }
     }
-    StructType physical = new StructType(stored);
+    StructType physical = new StructType(List.copyOf(stored.keySet()));
     FileSlice slice =
         new FileSlice(
             new FileInfo(location, file.fileSize(), file.modificationTime()),
@@ -118,10 +125,8 @@ final class FileReader {
   }
 
   private Function<FileBatch, ColumnData> fromFile(StructField physical) {
-    if (!stored.contains(physical)) {
-      stored.add(physical);
-    }
-    int index = stored.indexOf(physical);
+    stored.putIfAbsent(physical, stored.size());
+    int index = requireNonNull(stored.get(physical));
     return rows -> rows.batch().column(index);
   }
 

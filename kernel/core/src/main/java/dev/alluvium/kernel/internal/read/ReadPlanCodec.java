@@ -9,6 +9,7 @@ import dev.alluvium.kernel.internal.skipping.ConditionCodec;
 import dev.alluvium.kernel.internal.skipping.Partitioning;
 import dev.alluvium.kernel.scan.MetadataColumn;
 import dev.alluvium.kernel.types.StructType;
+import java.time.DateTimeException;
 import java.time.ZoneId;
 
 /** The serialised form of a {@link ReadPlan}. */
@@ -63,8 +64,16 @@ final class ReadPlanCodec {
             tested,
             in.strings(PARTITION_COLUMN),
             in.constant(MAPPING, ColumnMapping.class),
-            ZoneId.of(in.string(ZONE))),
+            zone(in)),
         new BoundCondition(ConditionCodec.fromBytes(in.bytes(CONDITION), tested), false),
         in.stringOrNull(ROW_ID_COLUMN));
+  }
+
+  private static ZoneId zone(TagReader in) {
+    try {
+      return ZoneId.of(in.string(ZONE));
+    } catch (DateTimeException e) {
+      throw in.damaged("this JVM knows no time zone '" + in.string(ZONE) + "'");
+    }
   }
 }

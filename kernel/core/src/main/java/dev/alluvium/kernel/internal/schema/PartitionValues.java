@@ -47,6 +47,7 @@ public final class PartitionValues {
   private static final DateTimeFormatter WALL_CLOCK =
       DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS", Locale.ROOT);
   private static final int MAX_EXPONENT = 1000;
+  private static final int MAX_DECIMAL_CHARS = 2000;
 
   private PartitionValues() {}
 
@@ -171,6 +172,10 @@ public final class PartitionValues {
 
   /** Rounds extra digits away, as Spark's cast does. */
   private static BigDecimal decimal(DecimalType type, String text) {
+    // Parsing digits takes quadratic time.
+    if (text.length() > MAX_DECIMAL_CHARS) {
+      throw new ArithmeticException("too many digits");
+    }
     BigDecimal exact = new BigDecimal(text);
     if (Math.abs((long) exact.scale()) > MAX_EXPONENT) {
       throw new ArithmeticException("exponent out of range");

@@ -81,6 +81,8 @@ public record BoundCondition(Condition tree, boolean exact) {
       }
       if (isAnd && part instanceof All nested) {
         kept.addAll(nested.parts());
+      } else if (!isAnd && part instanceof Any nested) {
+        kept.addAll(nested.parts());
       } else if (!part.equals(neutral)) {
         kept.add(part);
       }

@@ -1,6 +1,7 @@
 package dev.alluvium.kernel.internal.skipping;
 
 import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.expressions.Condition;
 import dev.alluvium.kernel.expressions.Condition.All;
 import dev.alluvium.kernel.expressions.Condition.Any;
@@ -33,19 +34,30 @@ public final class ConditionCodec {
   private static final int PART = 2;
   private static final int COLUMN = 3;
   private static final int LITERAL = 4;
+  private static final int MAX_DEPTH = 200;
 
   private ConditionCodec() {}
 
   public static byte[] toBytes(Condition node) {
+    return toBytes(node, 0);
+  }
+
+  private static byte[] toBytes(Condition node, int depth) {
+    if (depth > MAX_DEPTH) {
+      throw new DeltaException(
+          ErrorCode.UNSUPPORTED_FEATURE,
+          "The filter nests AND and OR over the limit of %s levels. Simplify it."
+              .formatted(MAX_DEPTH));
+    }
     TagWriter out = new TagWriter(VERSION);
     if (node instanceof All all) {
-      return withParts(out.string(KIND, "AND"), all.parts());
+      return withParts(out.string(KIND, "AND"), all.parts(), depth);
     }
     if (node instanceof Any any) {
-      return withParts(out.string(KIND, "OR"), any.parts());
+      return withParts(out.string(KIND, "OR"), any.parts(), depth);
     }
     if (node instanceof Not not) {
-      return withParts(out.string(KIND, "NOT"), List.of(not.inner()));
+      return withParts(out.string(KIND, "NOT"), List.of(not.inner()), depth);
     }
     out.strings(COLUMN, BoundCondition.columnOf(node).names());
     if (node instanceof Compare compare) {
@@ -62,15 +74,23 @@ public final class ConditionCodec {
   }
 
   public static Condition fromBytes(byte[] bytes, StructType schema) {
+    return fromBytes(bytes, schema, 0);
+  }
+
+  private static Condition fromBytes(byte[] bytes, StructType schema, int depth) {
     TagReader in = new TagReader("condition", bytes, VERSION, LITERAL);
-    List<Condition> parts = in.all(PART).stream().map(part -> fromBytes(part, schema)).toList();
+    if (depth > MAX_DEPTH) {
+      throw in.damaged("it is nested too deep");
+    }
+    List<Condition> parts =
+        in.all(PART).stream().map(part -> fromBytes(part, schema, depth + 1)).toList();
     String kind = in.string(KIND);
     try {
       if (!in.has(COLUMN)) {
         return switch (kind) {
           case "AND" -> new All(parts);
           case "OR" -> new Any(parts);
-          case "NOT" -> new Not(parts.get(0));
+          case "NOT" -> negation(parts.get(0), in);
           default -> throw in.damaged("'" + kind + "' is no connective");
         };
       }
@@ -95,8 +115,16 @@ public final class ConditionCodec {
     }
   }
 
-  private static byte[] withParts(TagWriter out, List<Condition> parts) {
-    parts.forEach(part -> out.bytes(PART, toBytes(part)));
+  /** In a bound tree, only a test is ever negated. */
+  private static Condition negation(Condition inner, TagReader in) {
+    if (inner instanceof All || inner instanceof Any || inner instanceof Not) {
+      throw in.damaged("it negates more than a test");
+    }
+    return new Not(inner);
+  }
+
+  private static byte[] withParts(TagWriter out, List<Condition> parts, int depth) {
+    parts.forEach(part -> out.bytes(PART, toBytes(part, depth + 1)));
     return out.toBytes();
   }
 
@@ -117,6 +145,9 @@ public final class ConditionCodec {
               default -> PartitionValues.parse(type, text);
             }
             : PartitionValues.parse(type, text);
+    if (value == null) {
+      throw new IllegalArgumentException("no value");
+    }
     return new Expr.Literal(type, value);
   }
 }

@@ -8,14 +8,10 @@ import dev.alluvium.kernel.data.Selection;
 import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.internal.actions.ActionShapes;
 import dev.alluvium.kernel.internal.actions.NamedColumn;
-import dev.alluvium.kernel.types.ColumnPath;
-import dev.alluvium.kernel.types.DeltaType;
 import dev.alluvium.kernel.types.Primitive;
 import dev.alluvium.kernel.types.StructField;
 import dev.alluvium.kernel.types.StructType;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 import java.util.function.IntPredicate;
 
 /** Reads the statistics of adds, which a checkpoint may hold as JSON, as a struct, or as both. */
@@ -30,32 +26,6 @@ public final class FileStatistics {
   /** The add's fields with typed statistics of this shape, which starts with {@code numRecords}. */
   public static StructField withParsed(StructField add, StructType shape) {
     return ActionShapes.with(add, StructField.of(PARSED, shape));
-  }
-
-  /** The shape with one more statistic, such as {@code minValues}, of one physical column. */
-  public static StructType withLeaf(
-      StructType shape, String statistic, ColumnPath column, DeltaType type) {
-    return withLeaf(shape, statistic, column.names(), type);
-  }
-
-  private static StructType withLeaf(
-      StructType struct, String name, List<String> below, DeltaType type) {
-    List<StructField> fields = new ArrayList<>(struct.fields());
-    int index = struct.names().indexOf(name);
-    if (index < 0) {
-      index = fields.size();
-      fields.add(StructField.of(name, StructType.of()));
-    }
-    DeltaType child =
-        below.isEmpty()
-            ? type
-            : withLeaf(
-                (StructType) fields.get(index).type(),
-                below.get(0),
-                below.subList(1, below.size()),
-                type);
-    fields.set(index, StructField.of(name, child));
-    return new StructType(fields);
   }
 
   /** A struct column of this shape for the selected adds, in which whatever is unknown is null. */

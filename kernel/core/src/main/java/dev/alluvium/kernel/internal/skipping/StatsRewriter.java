@@ -33,7 +33,7 @@ final class StatsRewriter {
 
   private final StructType schema;
   private final ColumnMapping mapping;
-  private StructType shape = FileStatistics.ROW_COUNT;
+  private final StatisticsShape shape = new StatisticsShape();
 
   StatsRewriter(StructType schema, ColumnMapping mapping) {
     this.schema = schema;
@@ -41,7 +41,7 @@ final class StatsRewriter {
   }
 
   StructType shape() {
-    return shape;
+    return shape.build();
   }
 
   /**
@@ -144,7 +144,7 @@ final class StatsRewriter {
   }
 
   private Expr use(String statistic, ColumnPath physical, DeltaType type) {
-    shape = FileStatistics.withLeaf(shape, statistic, physical, type);
+    shape.add(statistic, physical, type);
     List<String> names = new ArrayList<>(List.of(STATS, statistic));
     names.addAll(physical.names());
     return new Expr.Ref(new ColumnPath(names));

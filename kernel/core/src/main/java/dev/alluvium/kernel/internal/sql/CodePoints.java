@@ -2,7 +2,7 @@ package dev.alluvium.kernel.internal.sql;
 
 /** Cuts and pads strings by code points, as SQL counts them. */
 final class CodePoints {
-  private static final int MAX_PADDED = 1 << 24;
+  private static final int MAX_GROWTH = 1 << 20;
 
   private CodePoints() {}
 
@@ -22,15 +22,35 @@ final class CodePoints {
             text.offsetByCodePoints(0, (int) start), text.offsetByCodePoints(0, (int) end));
   }
 
+  /** Stops a short expression from filling the heap. The lengths are those of input and result. */
+  static void checkGrowth(long from, long to) {
+    if (to - from > Math.max(MAX_GROWTH, from)) {
+      throw SqlException.unsupported(
+          "making a text over " + MAX_GROWTH + " characters longer, and over twice as long,");
+    }
+  }
+
+  static String replace(String text, String old, String replacement) {
+    if (old.isEmpty()) {
+      return text;
+    }
+    long length = text.length();
+    for (int at = replacement.length() > old.length() ? text.indexOf(old) : -1;
+        at >= 0;
+        at = text.indexOf(old, at + old.length())) {
+      length += replacement.length() - old.length();
+    }
+    checkGrowth(text.length(), length);
+    return text.replace(old, replacement);
+  }
+
   /** Also cuts a string that is longer. */
   static String pad(String text, int length, String filler, boolean left) {
     if (length <= length(text) || filler.isEmpty()) {
       return substring(text, 1, length);
     }
-    if (length > MAX_PADDED) {
-      throw SqlException.unsupported("padding to " + length + " characters");
-    }
     int missing = length - length(text);
+    checkGrowth(text.length(), (long) text.length() + missing);
     String padding = substring(filler.repeat(missing / length(filler) + 1), 1, missing);
     return left ? padding + text : text + padding;
   }

@@ -48,7 +48,7 @@ final class Literals {
     if (type != null) {
       return parsed(digits, type);
     }
-    BigDecimal value = (BigDecimal) requireNonNull(constant(() -> new BigDecimal(digits)));
+    BigDecimal value = (BigDecimal) requireNonNull(constant(() -> Numbers.parse(digits)));
     int bits = value.unscaledValue().bitLength();
     if (suffix.isEmpty() && !digits.contains(".") && bits < Long.SIZE) {
       return parsed(digits, bits < Integer.SIZE ? Primitive.INT : Primitive.LONG);
@@ -85,7 +85,7 @@ final class Literals {
       case "month" -> Term.literal(Primitive.INTERVAL_YEAR_MONTH, Period.ofMonths(amount));
       case "week", "day" -> {
         Duration days = Duration.ofDays(amount * (unit.equals("week") ? 7L : 1L));
-        yield new Term(Primitive.INTERVAL_DAY_TIME, Term.Form.DAYS_LITERAL, 1, row -> days);
+        yield new Term(Primitive.INTERVAL_DAY_TIME, Term.Form.DAYS_LITERAL, 1, 1, row -> days);
       }
       case "hour" -> Term.literal(Primitive.INTERVAL_DAY_TIME, Duration.ofHours(amount));
       case "minute" -> Term.literal(Primitive.INTERVAL_DAY_TIME, Duration.ofMinutes(amount));

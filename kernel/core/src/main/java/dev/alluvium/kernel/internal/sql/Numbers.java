@@ -21,6 +21,7 @@ final class Numbers {
 
   private static final int[] DIGITS = {3, 5, 10, 20};
   private static final int MIN_KEPT_SCALE = 6;
+  private static final int MAX_CHARS = 2000;
 
   private Numbers() {}
 
@@ -92,6 +93,14 @@ final class Numbers {
       }
     }
     throw overflow(value, type);
+  }
+
+  /** Refuses very long text, whose parsing would take quadratic time. */
+  static BigDecimal parse(String text) {
+    if (text.length() > MAX_CHARS) {
+      throw SqlException.unsupported("a number of over " + MAX_CHARS + " characters");
+    }
+    return new BigDecimal(text);
   }
 
   /** The decimal that a finite number prints as. */

@@ -2,6 +2,7 @@ package dev.alluvium.kernel.internal.sql;
 
 import dev.alluvium.kernel.types.ArrayType;
 import dev.alluvium.kernel.types.Primitive;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.Matcher;
@@ -21,7 +22,9 @@ final class Patterns {
             Term.strict(
                 Primitive.STRING,
                 List.of(call.string(0), compiled(call.get(1)), call.string(2)),
-                v -> ((Pattern) v[1]).matcher((String) v[0]).replaceAll((String) v[2])));
+                v ->
+                    BoundedMatch.run(
+                        v[1], v[0], found -> replace(found, (String) v[0], (String) v[2]))));
     all.add(
         "regexp_extract",
         2,
@@ -30,19 +33,20 @@ final class Patterns {
             Term.strict(
                 Primitive.STRING,
                 List.of(call.string(0), compiled(call.get(1)), call.optional(2, Primitive.INT, 1)),
-                v -> {
-                  Matcher found = ((Pattern) v[1]).matcher((String) v[0]);
-                  return found.find()
-                      ? Objects.requireNonNullElse(found.group((Integer) v[2]), "")
-                      : "";
-                }));
+                v ->
+                    BoundedMatch.run(
+                        v[1],
+                        v[0],
+                        found ->
+                            found.find()
+                                ? Objects.requireNonNullElse(found.group((Integer) v[2]), "")
+                                : "")));
     all.add("split", 2, 2, Patterns::split);
   }
 
   static Term rlike(Term value, Term regex) {
     return text(value)
-        .with(
-            compiled(regex), Primitive.BOOLEAN, (s, p) -> ((Pattern) p).matcher((String) s).find());
+        .with(compiled(regex), Primitive.BOOLEAN, (s, p) -> BoundedMatch.run(p, s, Matcher::find));
   }
 
   static Term like(Term value, Term pattern, String escape, boolean ignoreCase) {
@@ -54,20 +58,43 @@ final class Patterns {
     return subject.with(
         wildcards.map(Primitive.VOID, p -> translate((String) p, escape.charAt(0))),
         Primitive.BOOLEAN,
-        (s, p) -> ((Pattern) p).matcher((String) s).matches());
+        (s, p) -> BoundedMatch.run(p, s, Matcher::matches));
   }
 
   private static Term split(Call call) {
     // Spark's versions disagree on what a pattern that matches nothing does.
     Term separator = compiled(call.get(1));
-    if (((Pattern) call.constant(separator)).matcher("").matches()) {
+    if (BoundedMatch.run(call.constant(separator), "", Matcher::matches)) {
       throw SqlException.unsupported("the function split with an empty separator");
     }
     return call.string(0)
         .with(
             separator,
             new ArrayType(Primitive.STRING, false),
-            (s, p) -> List.of(((Pattern) p).split((String) s, -1)));
+            (s, p) -> BoundedMatch.run(p, s, found -> pieces(found, (String) s)));
+  }
+
+  /** As {@link Pattern#split}, with empty pieces at the end kept. */
+  private static List<String> pieces(Matcher found, String text) {
+    List<String> pieces = new ArrayList<>();
+    int start = 0;
+    while (found.find()) {
+      if (found.end() > 0) {
+        pieces.add(text.substring(start, found.start()));
+        start = found.end();
+      }
+    }
+    pieces.add(text.substring(start));
+    return pieces;
+  }
+
+  private static String replace(Matcher found, String text, String replacement) {
+    StringBuilder result = new StringBuilder();
+    while (found.find()) {
+      found.appendReplacement(result, replacement);
+      CodePoints.checkGrowth(text.length(), result.length());
+    }
+    return found.appendTail(result).toString();
   }
 
   /** A term of Patterns, which have no SQL type. A constant one is thus compiled only once. */
@@ -79,7 +106,9 @@ final class Patterns {
     return Coercion.implicit(term, Primitive.STRING);
   }
 
+  /** Each part between two % takes its first match for good, so that nothing is tried twice. */
   private static Pattern translate(String like, char escape) {
+    List<String> parts = new ArrayList<>();
     StringBuilder regex = new StringBuilder();
     int[] points = like.codePoints().toArray();
     int next = 0;
@@ -91,11 +120,14 @@ final class Patterns {
           throw new SqlException("the pattern '" + like + "' misuses its escape character");
         }
         regex.append(Pattern.quote(Character.toString(escaped)));
+      } else if (point == '%') {
+        parts.add(parts.isEmpty() ? regex.toString() : "(?>.*?" + regex + ")");
+        regex.setLength(0);
       } else {
-        regex.append(
-            point == '%' ? ".*" : point == '_' ? "." : Pattern.quote(Character.toString(point)));
+        regex.append(point == '_' ? "." : Pattern.quote(Character.toString(point)));
       }
     }
-    return Pattern.compile(regex.toString(), Pattern.DOTALL);
+    parts.add(parts.isEmpty() ? regex.toString() : ".*" + regex);
+    return Pattern.compile(String.join("", parts), Pattern.DOTALL);
   }
 }

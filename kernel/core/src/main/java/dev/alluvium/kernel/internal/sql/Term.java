@@ -13,9 +13,11 @@ import org.jspecify.annotations.Nullable;
  * A typed part of an expression, whose results are {@link Values}. A bare NULL has the type void.
  *
  * @param depth bounds the stack that an evaluation takes
+ * @param steps bounds its time: an input that is used twice counts twice
  */
-record Term(DeltaType type, Form form, int depth, Code code) {
+record Term(DeltaType type, Form form, int depth, long steps, Code code) {
   static final int MAX_DEPTH = 256;
+  private static final int MAX_STEPS = 1_000_000;
 
   /** Spark's typing looks at how a value was written. */
   enum Form {
@@ -32,11 +34,11 @@ record Term(DeltaType type, Form form, int depth, Code code) {
   }
 
   static Term literal(DeltaType type, @Nullable Object value) {
-    return new Term(type, Form.LITERAL, 1, row -> value);
+    return new Term(type, Form.LITERAL, 1, 1, row -> value);
   }
 
   static Term varying(DeltaType type, Code code) {
-    return new Term(type, Form.VARYING, 1, code);
+    return new Term(type, Form.VARYING, 1, 1, code);
   }
 
   /** A function of the inputs alone. If they are constant it is evaluated at once. */
@@ -45,12 +47,16 @@ record Term(DeltaType type, Form form, int depth, Code code) {
     if (depth > MAX_DEPTH) {
       throw SqlException.unsupported("a chain of over " + MAX_DEPTH + " operations");
     }
-    Term term = new Term(type, Form.VARYING, depth, code);
+    long steps = 1 + inputs.stream().mapToLong(Term::steps).sum();
+    if (steps > MAX_STEPS) {
+      throw SqlException.unsupported("a total of over " + MAX_STEPS + " operations for a row");
+    }
+    Term term = new Term(type, Form.VARYING, depth, steps, code);
     if (!inputs.stream().allMatch(Term::isConstant)) {
       return term;
     }
     Object value = term.evaluate(Row.NONE);
-    return new Term(type, Form.CONSTANT, 1, row -> value);
+    return new Term(type, Form.CONSTANT, 1, 1, row -> value);
   }
 
   /** A function that is null if any input is. */

@@ -65,7 +65,7 @@ final class TextCasts {
 
   private static Function<String, Object> uncheckedParser(DeltaType to) {
     if (to instanceof DecimalType decimal) {
-      return text -> Numbers.decimal(decimal, new BigDecimal(text.trim()));
+      return text -> Numbers.decimal(decimal, Numbers.parse(text.trim()));
     }
     if (Numbers.isWhole(to)) {
       return text -> Numbers.whole(to, Long.parseLong(match(WHOLE, text).group()));

@@ -90,10 +90,7 @@ final class TextFunctions {
             Term.strict(
                 STRING,
                 List.of(call.string(0), call.string(1), call.optional(2, STRING, "")),
-                v ->
-                    v[1].equals("")
-                        ? v[0]
-                        : ((String) v[0]).replace((String) v[1], (String) v[2])));
+                v -> CodePoints.replace((String) v[0], (String) v[1], (String) v[2])));
     all.add(
         "lpad rpad",
         2,

@@ -50,8 +50,9 @@ final class TimeFormats {
   private static List<String> parts(String pattern, Pattern allowed) {
     List<String> parts = new ArrayList<>();
     Matcher part = PART.matcher(pattern);
+    boolean doublesAQuote = pattern.contains("''");
     while (part.find()) {
-      if (!allowed.matcher(part.group()).matches() || pattern.contains("''")) {
+      if (!allowed.matcher(part.group()).matches() || doublesAQuote) {
         throw SqlException.unsupported(part.group() + " in the format '" + pattern + "'");
       }
       // Spark's y is the proleptic year, which java.time calls u.

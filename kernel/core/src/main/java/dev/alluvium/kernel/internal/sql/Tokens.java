@@ -12,7 +12,7 @@ final class Tokens {
   private static final Pattern SPACE = Pattern.compile("(?:\\s|--[^\\r\\n]*+)*+");
   private static final Pattern PLAIN =
       Pattern.compile(
-          "(?<number>(?:\\d+\\.?\\d*|\\.\\d+)(?:E[+-]?\\d+)?(?:BD|[LSYDF])?(?![\\p{L}\\d_]))"
+          "(?<number>(?:\\d++(?:\\.\\d*+)?|\\.\\d++)(?:E[+-]?\\d++)?(?:BD|[LSYDF])?(?![\\p{L}\\d_]))"
               + "|(?<word>[\\p{L}_][\\p{L}\\d_]*)"
               + "|<=>|<=|>=|<>|!=|==|\\|\\||::|->|.",
           Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
@@ -54,6 +54,9 @@ final class Tokens {
       } else if ((first == 'r' || first == 'R') && isQuote(text, at + 1)) {
         at = string(text, at + 1, true);
       } else if (plain.region(at, text.length()).lookingAt()) {
+        if (first >= '0' && first <= '9' && plain.group("number") == null) {
+          throw SqlException.unsupported("the syntax at '" + first + "'");
+        }
         Kind other = plain.group("word") != null ? Kind.WORD : Kind.SYMBOL;
         tokens.add(new Token(plain.group("number") != null ? Kind.NUMBER : other, plain.group()));
         at = plain.end();

@@ -19,6 +19,7 @@ import dev.alluvium.kernel.internal.log.TableState;
 import dev.alluvium.kernel.internal.schema.ColumnMapping;
 import dev.alluvium.kernel.internal.skipping.FileStatistics;
 import dev.alluvium.kernel.internal.skipping.Partitioning;
+import dev.alluvium.kernel.internal.skipping.StatisticsShape;
 import dev.alluvium.kernel.internal.writer.StatisticsColumns;
 import dev.alluvium.kernel.types.ColumnPath;
 import dev.alluvium.kernel.types.DecimalType;
@@ -145,17 +146,17 @@ final class CheckpointAdds {
                 .filter(f -> !partitioning.contains(ColumnPath.of(f.name())))
                 .toList());
     StructType physical = mapping.toPhysical(data);
-    StructType shape = FileStatistics.ROW_COUNT;
+    StatisticsShape shape = new StatisticsShape();
     for (ColumnPath column : StatisticsColumns.of(data, mapping, metadata, List.of())) {
       DeltaType type = physical.find(column).orElseThrow().type();
       if (type instanceof DecimalType
           || (type instanceof Primitive primitive && hasBounds(primitive))) {
-        shape = FileStatistics.withLeaf(shape, "minValues", column, type);
-        shape = FileStatistics.withLeaf(shape, "maxValues", column, type);
+        shape.add("minValues", column, type);
+        shape.add("maxValues", column, type);
       }
-      shape = FileStatistics.withLeaf(shape, "nullCount", column, Primitive.LONG);
+      shape.add("nullCount", column, Primitive.LONG);
     }
-    return shape.plus(StructField.of("tightBounds", Primitive.BOOLEAN));
+    return shape.build().plus(StructField.of("tightBounds", Primitive.BOOLEAN));
   }
 
   private static boolean hasBounds(Primitive type) {

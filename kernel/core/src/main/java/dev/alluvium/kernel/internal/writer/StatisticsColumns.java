@@ -7,8 +7,11 @@ import dev.alluvium.kernel.types.DeltaType;
 import dev.alluvium.kernel.types.StructType;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Chooses the columns that the log keeps statistics for. */
@@ -33,14 +36,15 @@ public final class StatisticsColumns {
   public static List<ColumnPath> of(
       StructType data, ColumnMapping mapping, Metadata metadata, List<ColumnPath> always) {
     String named = metadata.properties().get(BY_NAME);
-    List<ColumnPath> listed = named == null ? List.of() : parse(named);
+    Set<List<String>> listed = folded(named == null ? List.of() : parse(named));
+    Set<List<String>> required = folded(always);
     int leading = named == null ? leadingCount(metadata) : 0;
     List<ColumnPath> leaves = new ArrayList<>();
     data.fields().forEach(field -> addLeaves(ColumnPath.of(field.name()), field.type(), leaves));
     List<ColumnPath> chosen = new ArrayList<>();
     for (int i = 0; i < leaves.size(); i++) {
       ColumnPath physical = mapping.physicalPath(data, leaves.get(i));
-      if (i < leading || covers(listed, leaves.get(i)) || covers(always, physical)) {
+      if (i < leading || covers(listed, leaves.get(i)) || covers(required, physical)) {
         chosen.add(physical);
       }
     }
@@ -75,13 +79,17 @@ public final class StatisticsColumns {
   }
 
   /** Whether one of the paths is the leaf's, or that of a struct around it. */
-  private static boolean covers(List<ColumnPath> paths, ColumnPath leaf) {
-    return paths.stream()
-        .map(ColumnPath::names)
-        .anyMatch(
-            names ->
-                names.size() <= leaf.names().size()
-                    && IntStream.range(0, names.size())
-                        .allMatch(i -> names.get(i).equalsIgnoreCase(leaf.names().get(i))));
+  private static boolean covers(Set<List<String>> paths, ColumnPath leaf) {
+    List<String> names = folded(leaf);
+    return IntStream.rangeClosed(1, names.size())
+        .anyMatch(n -> paths.contains(names.subList(0, n)));
+  }
+
+  private static Set<List<String>> folded(List<ColumnPath> paths) {
+    return paths.stream().map(StatisticsColumns::folded).collect(Collectors.toSet());
+  }
+
+  private static List<String> folded(ColumnPath path) {
+    return path.names().stream().map(name -> name.toLowerCase(Locale.ROOT)).toList();
   }
 }

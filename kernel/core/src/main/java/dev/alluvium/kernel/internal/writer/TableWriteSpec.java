@@ -54,8 +54,8 @@ public record TableWriteSpec(
     return new TableWriteSpec(
         Location.of("file:/").resolve(in.string(ROOT)),
         new Protocol(
-            (int) in.number(READER_VERSION),
-            (int) in.number(WRITER_VERSION),
+            in.integer(READER_VERSION),
+            in.integer(WRITER_VERSION),
             Set.copyOf(in.strings(READER_FEATURES)),
             Set.copyOf(in.strings(WRITER_FEATURES))),
         new Metadata(
@@ -67,9 +67,7 @@ public record TableWriteSpec(
             in.strings(PARTITION_COLUMNS),
             properties,
             null),
-        in.all(CLUSTERING_COLUMNS).stream()
-            .map(path -> new ColumnPath(new TagReader("write spec", path, VERSION, 1).strings(1)))
-            .toList());
+        in.paths(CLUSTERING_COLUMNS).stream().map(ColumnPath::new).toList());
   }
 
   @Override

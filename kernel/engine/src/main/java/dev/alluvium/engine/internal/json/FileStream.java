@@ -20,6 +20,7 @@ final class FileStream extends InputStream {
   private final RangeReader reader;
   private byte[] buffer = new byte[0];
   private long position;
+  private long lineStart;
   private int next;
   private int end;
   private boolean closed;
@@ -44,6 +45,11 @@ final class FileStream extends InputStream {
     return file;
   }
 
+  /** Counts what is read from here on, but not what a parser holds already, as one line. */
+  void startLine() {
+    lineStart = position;
+  }
+
   /** The number of bytes handed out so far. */
   long position() {
     return position;
@@ -59,6 +65,9 @@ final class FileStream extends InputStream {
   public int read(byte[] target, int offset, int length) {
     if (position == file.size()) {
       return -1;
+    }
+    if (position - lineStart > LineLimit.MAX_BYTES) {
+      throw LineLimit.exceededIn(file.location());
     }
     if (next == end) {
       fetch();

@@ -72,6 +72,7 @@ final class LineCursor implements Cursor<FileBatch> {
     long byteLimit = open.stream().position() + MAX_BYTES;
     try {
       while (rows.size() < MAX_ROWS && open.stream().position() < byteLimit) {
+        open.stream().startLine();
         if (parser.nextToken() == null) {
           return false;
         }

@@ -60,7 +60,7 @@ public final class StreamingJson implements JsonHandler {
 
   @Override
   public void write(Batch rows, OutputStream out) throws IOException {
-    try (JsonGenerator generator = JSON.createGenerator(out)) {
+    try (JsonGenerator generator = JSON.createGenerator(new LineLimit(out))) {
       ValueWriter writer = new ValueWriter(generator);
       for (int i = 0; i < rows.selection().count(); i++) {
         writer.writeObject(rows.schema(), rows::column, rows.selection().row(i));

@@ -1,10 +1,14 @@
 package dev.alluvium.engine.internal.json;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.StreamReadConstraints;
 import dev.alluvium.kernel.data.ColumnData;
 import dev.alluvium.kernel.data.Values;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.types.ArrayType;
 import dev.alluvium.kernel.types.DeltaType;
 import dev.alluvium.kernel.types.MapType;
@@ -21,6 +25,7 @@ import java.util.function.IntFunction;
 
 /** Writes the values of columns as JSON. */
 final class ValueWriter {
+  private static final int MAX_NAME_BYTES = StreamReadConstraints.DEFAULT_MAX_NAME_LEN;
   private static final DateTimeFormatter WALL_CLOCK =
       DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSS", Locale.ROOT);
   private static final DateTimeFormatter INSTANT =
@@ -75,7 +80,14 @@ final class ValueWriter {
     out.writeStartObject();
     for (int i = 0; i < maps.length(row); i++) {
       int entry = maps.offset(row) + i;
-      out.writeFieldName(String.valueOf(Values.get(type.key(), maps.keys(), entry)));
+      String key = String.valueOf(Values.get(type.key(), maps.keys(), entry));
+      if (key.getBytes(UTF_8).length > MAX_NAME_BYTES) {
+        throw new DeltaException(
+            ErrorCode.UNSUPPORTED_FEATURE,
+            "The name of a property, tag or partition column is over the limit of %s bytes. Shorten it."
+                .formatted(MAX_NAME_BYTES));
+      }
+      out.writeFieldName(key);
       write(type.value(), maps.values(), entry);
     }
     out.writeEndObject();

@@ -1,5 +1,7 @@
 package dev.alluvium.engine.internal.storage;
 
+import static dev.alluvium.engine.internal.storage.LocalPaths.pathOf;
+
 import dev.alluvium.kernel.data.Cursor;
 import dev.alluvium.kernel.engine.Content;
 import dev.alluvium.kernel.engine.FileInfo;
@@ -13,7 +15,6 @@ import java.io.OutputStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
-import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
@@ -149,23 +150,5 @@ final class LocalStorage implements Storage {
         "Cannot create %s atomically: its file system has no hard links. Keep the table on one that does."
             .formatted(file),
         cause);
-  }
-
-  private static Path pathOf(Location location) {
-    if (!location.authority().isEmpty()) {
-      throw new DeltaException(
-          ErrorCode.INVALID_ARGUMENT,
-          "%s names the host '%s'. For a local path, write file:/// with three slashes."
-              .formatted(location, location.authority()));
-    }
-    try {
-      return Path.of(location.toString());
-    } catch (InvalidPathException e) {
-      throw new DeltaException(
-          ErrorCode.INVALID_ARGUMENT,
-          "%s is not a path on this system: %s. Names beyond ASCII need a UTF-8 locale, such as LC_ALL=C.UTF-8."
-              .formatted(location, e.getReason()),
-          e);
-    }
   }
 }

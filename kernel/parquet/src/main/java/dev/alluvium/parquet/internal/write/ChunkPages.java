@@ -1,5 +1,8 @@
 package dev.alluvium.parquet.internal.write;
 
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.parquet.internal.limits.Limits;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
@@ -30,6 +33,9 @@ final class ChunkPages {
   private static final int CHUNK_BOUND_BYTES = 256;
   private static final int HEAP_PER_PAGE = 384;
 
+  /** A bound that cannot be cut down to this is left out: it could be as long as any value. */
+  private static final int MAX_BOUND_BYTES = 4096;
+
   private final Leaf leaf;
   private final Workspace workspace;
   private final List<Page> pages = new ArrayList<>();
@@ -53,6 +59,9 @@ final class ChunkPages {
   void add(
       ByteSink body, Encoding encoding, int pageRows, int pageEntries, int pageNulls, Bounds range)
       throws IOException {
+    if (pageEntries > Limits.PAGE_ENTRIES) {
+      throw overLimit(Limits.PAGE_ENTRIES + " elements");
+    }
     PageHeader header =
         new PageHeader()
             .setType(PageType.DATA_PAGE)
@@ -118,12 +127,18 @@ final class ChunkPages {
         .setTotal_uncompressed_size(uncompressedBytes)
         .setTotal_compressed_size(compressedBytes)
         .setStatistics(statistics());
-    return new WrittenChunk(metadata, bounds == Bounds.UNKNOWN ? null : columnIndex(), offsets);
+    boolean indexed =
+        bounds != Bounds.UNKNOWN
+            && pages.stream().allMatch(page -> page.bounds().max.length <= MAX_BOUND_BYTES);
+    return new WrittenChunk(metadata, indexed ? columnIndex() : null, offsets);
   }
 
   private Page compress(PageHeader header, ByteSink body, int pageNulls, Bounds indexed)
       throws IOException {
     byte[] compressed = workspace.compress(body);
+    if (Math.max(body.size(), compressed.length) > Limits.PAGE_BYTES) {
+      throw overLimit("1 GB");
+    }
     CRC32 checksum = new CRC32();
     checksum.update(compressed);
     header
@@ -142,10 +157,17 @@ final class ChunkPages {
         indexed);
   }
 
+  private DeltaException overLimit(String limit) {
+    return new DeltaException(
+        ErrorCode.UNSUPPORTED_FEATURE,
+        "A Parquet page of the column %s would be over the limit of %s. Write smaller values."
+            .formatted(leaf.path(), limit));
+  }
+
   private Statistics statistics() {
     Statistics statistics = new Statistics().setNull_count(nulls);
-    if (bounds.hasValues()) {
-      Bounds stored = bounds.forFooter(leaf.type(), CHUNK_BOUND_BYTES);
+    Bounds stored = bounds.hasValues() ? bounds.forFooter(leaf.type(), CHUNK_BOUND_BYTES) : bounds;
+    if (stored.hasValues() && stored.max.length <= MAX_BOUND_BYTES) {
       statistics
           .setMin_value(stored.min)
           .setMax_value(stored.max)

@@ -2,6 +2,9 @@ package dev.alluvium.parquet.internal.write;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.parquet.internal.limits.Limits;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -91,6 +94,11 @@ final class Footer {
     }
     long metadataAt = out.position();
     Util.writeFileMetaData(metadata, out);
+    if (out.position() - metadataAt > Limits.FOOTER_BYTES) {
+      throw new DeltaException(
+          ErrorCode.UNSUPPORTED_FEATURE,
+          "A Parquet footer would be over the limit of 100 MB. Write smaller files.");
+    }
     byte[] length = new byte[Integer.BYTES];
     ByteSink.INTS.set(length, 0, Math.toIntExact(out.position() - metadataAt));
     out.write(length);

@@ -1,6 +1,8 @@
 package dev.alluvium.parquet.internal.read.column;
 
+import dev.alluvium.parquet.internal.limits.Limits;
 import dev.alluvium.parquet.internal.read.encoding.HybridDecoder;
+import dev.alluvium.parquet.internal.read.file.HeapRoom;
 import dev.alluvium.parquet.internal.read.file.Unreadable;
 import java.util.Arrays;
 
@@ -9,7 +11,8 @@ final class LevelBuffer {
   /** What {@link #uniform} gives once the levels are stored one by one. */
   static final int MIXED = -1;
 
-  private static final int MAX_ENTRIES = 1 << 26;
+  /** About what an entry takes in all: two levels and a value, in arrays that grow by doubling. */
+  private static final int HEAP_PER_ENTRY = 24;
 
   private final int max;
   private int[] levels = new int[0];
@@ -98,9 +101,11 @@ final class LevelBuffer {
   }
 
   private void checkLimit(int count) {
-    if (count > MAX_ENTRIES - size) {
-      throw Unreadable.unsupported("one batch is over the limit of " + MAX_ENTRIES + " elements");
+    if (count > Limits.BATCH_ENTRIES - size) {
+      throw Unreadable.unsupported(
+          "a row is over the limit of " + Limits.PAGE_ENTRIES + " elements");
     }
+    HeapRoom.require((long) (size + count) * HEAP_PER_ENTRY, "a row");
   }
 
   private static Unreadable tooHigh() {

@@ -123,7 +123,8 @@ public final class LegacyCalendar {
   /** Spark looks the name up in this way when it writes too, so a bare offset means GMT to both. */
   private Calendar writersCalendar() {
     TimeZone known = TimeZone.getTimeZone(zone);
-    if (zone.contains("/") && !known.getID().equals(zone)) {
+    if ((zone.contains("/") && !known.getID().equals(zone))
+        || Math.abs(known.getRawOffset()) > 1000 * ZoneOffset.MAX.getTotalSeconds()) {
       throw Unreadable.unsupported("timestamps before 1900 are in the unknown time zone " + zone);
     }
     return new GregorianCalendar(known, Locale.ROOT);

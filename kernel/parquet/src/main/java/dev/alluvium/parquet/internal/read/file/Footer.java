@@ -1,6 +1,7 @@
 package dev.alluvium.parquet.internal.read.file;
 
 import dev.alluvium.kernel.types.Primitive;
+import dev.alluvium.parquet.internal.limits.Limits;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
@@ -16,7 +17,9 @@ import org.apache.parquet.format.Util;
 
 /** A file's metadata, checked to agree with itself. */
 public final class Footer {
-  private static final int MAX_BYTES = 100 << 20;
+  /** About how much larger a footer is as objects. */
+  private static final int HEAP_PER_BYTE = 8;
+
   private static final int MAGIC_BYTES = 4;
   private static final int TRAILER_BYTES = Integer.BYTES + MAGIC_BYTES;
 
@@ -61,10 +64,11 @@ public final class Footer {
     if (length <= 0 || start < MAGIC_BYTES) {
       throw Unreadable.damaged("its footer claims an impossible length of " + length + " bytes");
     }
-    if (length > MAX_BYTES) {
-      throw Unreadable.damaged(
+    if (length > Limits.FOOTER_BYTES) {
+      throw Unreadable.unsupported(
           "its footer claims %s bytes, over the limit of 100 MB".formatted(length));
     }
+    HeapRoom.require((long) length * HEAP_PER_BYTE, "its footer");
     FileMetaData metadata =
         Thrift.parse(file.read(start, length), "its footer", Util::readFileMetaData);
     if (metadata.isSetEncryption_algorithm()) {

@@ -12,13 +12,19 @@ import org.jspecify.annotations.Nullable;
 
 /** The tree of fields that a footer lists depth first. */
 public final class StoredSchema {
-  private static final int MAX_DEPTH = 500;
+  private static final int MAX_DEPTH = 256;
+
+  /** Well above what the widest table gives, also in the statistics of a checkpoint. */
+  private static final int MAX_FIELDS = 100_000;
 
   private final List<StoredField> leaves = new ArrayList<>();
   private final StoredField root;
   private final boolean hasFieldIds;
 
   StoredSchema(List<SchemaElement> elements) {
+    if (elements.size() > MAX_FIELDS) {
+      throw Unreadable.unsupported("its schema is over the limit of " + MAX_FIELDS + " fields");
+    }
     Iterator<SchemaElement> remaining = elements.iterator();
     SchemaElement first = take(remaining);
     root = new StoredField(first, List.of(), 0, 0, -1, children(first, List.of(), 0, 0, remaining));

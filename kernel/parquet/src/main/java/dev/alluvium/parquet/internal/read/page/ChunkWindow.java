@@ -3,6 +3,7 @@ package dev.alluvium.parquet.internal.read.page;
 import dev.alluvium.parquet.internal.read.encoding.ByteRange;
 import dev.alluvium.parquet.internal.read.encoding.LittleEndian;
 import dev.alluvium.parquet.internal.read.file.FileBytes;
+import dev.alluvium.parquet.internal.read.file.HeapRoom;
 import dev.alluvium.parquet.internal.read.file.StoredChunk;
 import dev.alluvium.parquet.internal.read.file.Thrift;
 import dev.alluvium.parquet.internal.read.file.Unreadable;
@@ -66,6 +67,7 @@ public final class ChunkWindow {
   /** Takes a header, whose page is checked to lie inside the chunk. */
   PageHeader nextHeader() {
     for (long wanted = MIN_HEADER_READ; wanted <= MAX_HEADER; wanted *= 2) {
+      HeapRoom.require(Math.min(wanted, remaining()), HEADER);
       hold((int) Math.min(wanted, remaining()));
       int start = (int) (position - bufferStart);
       int length = Thrift.measure(buffer, start, (int) (bufferEnd - bufferStart), HEADER);

@@ -1,7 +1,9 @@
 package dev.alluvium.parquet.internal.read.page;
 
+import dev.alluvium.parquet.internal.limits.Limits;
 import dev.alluvium.parquet.internal.read.encoding.ByteRange;
 import dev.alluvium.parquet.internal.read.encoding.HybridDecoder;
+import dev.alluvium.parquet.internal.read.file.HeapRoom;
 import dev.alluvium.parquet.internal.read.file.StoredField;
 import dev.alluvium.parquet.internal.read.file.Unreadable;
 import java.util.zip.CRC32;
@@ -15,7 +17,7 @@ import org.apache.parquet.format.PageType;
 
 /** Checks and decompresses the pages of one chunk, and finds the sections inside them. */
 final class PageOpener {
-  private static final int MAX_PAGE = 1 << 30;
+
   private static final int ALWAYS_PLAUSIBLE = 4 << 20;
   private static final int COUNTING_STEP = 512;
 
@@ -89,9 +91,10 @@ final class PageOpener {
     if (size < 0 || size > limit) {
       throw Unreadable.damaged("a page claims an impossible size of " + size + " bytes");
     }
-    if (Math.max(size, header.getCompressed_page_size()) > MAX_PAGE) {
+    if (Math.max(size, header.getCompressed_page_size()) > Limits.PAGE_BYTES) {
       throw Unreadable.unsupported("a page is over the limit of 1 GB");
     }
+    HeapRoom.require((long) size + header.getCompressed_page_size(), "a page");
     ByteRange stored = window.next(header.getCompressed_page_size());
     if (header.isSetCrc()) {
       CRC32 crc = new CRC32();

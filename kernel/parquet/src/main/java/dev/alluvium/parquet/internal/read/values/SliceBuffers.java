@@ -1,5 +1,6 @@
 package dev.alluvium.parquet.internal.read.values;
 
+import dev.alluvium.parquet.internal.read.file.HeapRoom;
 import dev.alluvium.parquet.internal.read.file.Unreadable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -16,6 +17,7 @@ final class SliceBuffers {
     if (length > MAX_BUFFER) {
       throw Unreadable.unsupported("the values of one batch are over the limit of 2 GB");
     }
+    HeapRoom.require(length, "a batch of values");
     return new byte[(int) length];
   }
 

@@ -1,6 +1,7 @@
 package dev.alluvium.parquet.internal.read.variant;
 
 import dev.alluvium.kernel.data.BytesBuilder;
+import dev.alluvium.parquet.internal.read.file.HeapRoom;
 import dev.alluvium.parquet.internal.read.file.Unreadable;
 import java.util.Arrays;
 import java.util.List;
@@ -31,6 +32,7 @@ final class VariantBuffer {
 
   /** Hands over the value, and starts the next. */
   void moveTo(BytesBuilder column) {
+    HeapRoom.require(2 * (column.bufferedBytes() + size), "a batch of variants");
     column.append(bytes, 0, size);
     size = 0;
   }
@@ -110,6 +112,7 @@ final class VariantBuffer {
     }
     int newSize = (int) (size + length);
     if (newSize > bytes.length) {
+      HeapRoom.require(2L * newSize, "a variant");
       bytes = Arrays.copyOf(bytes, Math.max(newSize, 2 * bytes.length));
     }
     System.arraycopy(bytes, at, bytes, at + (int) length, size - at);

@@ -1,0 +1,51 @@
+package dev.alluvium.kernel.internal.skipping;
+
+import dev.alluvium.kernel.types.ColumnPath;
+import dev.alluvium.kernel.types.DeltaType;
+import dev.alluvium.kernel.types.Primitive;
+import dev.alluvium.kernel.types.StructField;
+import dev.alluvium.kernel.types.StructType;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Collects the struct that holds some statistics of some columns, after {@code numRecords}. */
+public final class StatisticsShape {
+  private final Node root = new Node();
+
+  private static final class Node {
+    final Map<String, Node> children = new LinkedHashMap<>();
+    @Nullable DeltaType leaf;
+
+    Node child(String name) {
+      return children.computeIfAbsent(name, absent -> new Node());
+    }
+
+    StructType struct() {
+      List<StructField> fields = new ArrayList<>();
+      children.forEach(
+          (name, node) ->
+              fields.add(StructField.of(name, node.leaf == null ? node.struct() : node.leaf)));
+      return new StructType(fields);
+    }
+  }
+
+  public StatisticsShape() {
+    root.child(FileStatistics.NUM_RECORDS).leaf = Primitive.LONG;
+  }
+
+  /** Adds a statistic, such as {@code minValues}, of one physical column. */
+  public void add(String statistic, ColumnPath column, DeltaType type) {
+    Node node = root.child(statistic);
+    for (String name : column.names()) {
+      node = node.child(name);
+    }
+    node.leaf = type;
+  }
+
+  public StructType build() {
+    return root.struct();
+  }
+}

@@ -1,0 +1,57 @@
+package dev.alluvium.kernel.internal.sql;
+
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Text that ends a match once it has been read too often, as by a pattern that backtracks. */
+final class BoundedMatch implements CharSequence {
+  private static final long MAX_READS = 200_000_000;
+  private static final long MORE_READS_PER_CHAR = 100;
+
+  private final String text;
+  private long readsLeft;
+
+  private BoundedMatch(String text) {
+    this.text = text;
+    this.readsLeft = MAX_READS + MORE_READS_PER_CHAR * text.length();
+  }
+
+  /** Applies a {@link Pattern} to a string, both given as the values of terms. */
+  static <T> T run(Object pattern, Object text, Function<Matcher, T> work) {
+    try {
+      return work.apply(((Pattern) pattern).matcher(new BoundedMatch((String) text)));
+    } catch (StackOverflowError e) {
+      // The JDK recurses for each repetition of a group, and holds nothing that needs releasing.
+      throw tooHard((String) text);
+    }
+  }
+
+  @Override
+  public char charAt(int index) {
+    if (--readsLeft < 0) {
+      throw tooHard(text);
+    }
+    return text.charAt(index);
+  }
+
+  @Override
+  public int length() {
+    return text.length();
+  }
+
+  @Override
+  public CharSequence subSequence(int start, int end) {
+    return text.substring(start, end);
+  }
+
+  @Override
+  public String toString() {
+    return text;
+  }
+
+  private static SqlException tooHard(String text) {
+    return new SqlException(
+        "the pattern takes too many steps to match " + SqlExpression.show(text));
+  }
+}

@@ -1,0 +1,5 @@
+/** What the reader and the writer of Parquet agree on. */
+@NullMarked
+package dev.alluvium.parquet.internal.limits;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,17 @@
+package dev.alluvium.parquet.internal.read.file;
+
+/** A few bytes of a file can announce any size, so what cannot fit the heap is never tried. */
+public final class HeapRoom {
+  private static final long MAX_BYTES = Runtime.getRuntime().maxMemory() / 2;
+
+  private HeapRoom() {}
+
+  /** Refuses something, such as "a page", that would take this much memory. */
+  public static void require(long bytes, String what) {
+    if (bytes > MAX_BYTES) {
+      throw Unreadable.unsupported(
+          "%s needs %s MB, over half of the heap; unless the file is damaged, a larger heap will do"
+              .formatted(what, bytes >> 20));
+    }
+  }
+}
