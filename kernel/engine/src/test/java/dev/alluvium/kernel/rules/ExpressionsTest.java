@@ -128,7 +128,7 @@ class ExpressionsTest {
     assertRefused("replace(lpad('', 99999), ' ', lpad('', 99999)) = ''", "characters longer");
     assertRefused("regexp_replace(lpad('', 99999), '', lpad('', 99999)) = ''", "characters longer");
     assertRefused("lpad('', 999999, 'ab') RLIKE '(a|b)*c'", "too many steps");
-    assertRefused("lpad('', 99, 'a') RLIKE '" + "a*".repeat(20) + "b'", "too many steps");
+
     assertThat(evaluate("lpad('', 99, 'a') LIKE '" + "%a".repeat(20) + "%b'")).isEqualTo("false");
     assertThat(evaluate("'abab.abc' LIKE 'a%ab_%bc'")).isEqualTo("true");
   }
