@@ -8,11 +8,14 @@ import dev.alluvium.kernel.types.StructType;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.SimpleGroup;
 import org.apache.parquet.hadoop.ParquetWriter;
@@ -64,6 +67,42 @@ class FileSizeTest {
     }
 
     assertThat(ours.summary().size()).isLessThanOrEqualTo(Files.size(theirs));
+  }
+
+  @Test
+  void risingKeysLeaveTheDictionaryButRunsAndCyclesKeepIt(@TempDir Path folder) throws IOException {
+    StructType schema =
+        StructType.of(
+            StructField.of("rising", Primitive.LONG),
+            StructField.of("runs", Primitive.LONG),
+            StructField.of("cycle", Primitive.LONG));
+    List<List<Long>> rows =
+        LongStream.range(0, 70_000).mapToObj(i -> List.of(i / 4, i / 500, i % 9_000)).toList();
+
+    Written file = Written.of(folder, schema, rows);
+
+    assertThat(file.rowGroups().get(0).getColumns())
+        .extracting(column -> column.getEncodingStats().hasNonDictionaryEncodedPages())
+        .containsExactly(true, false, false);
+    assertThat(file.rows().equals(rows)).isTrue();
+  }
+
+  @Test
+  void pagesThatSnappyCannotShrinkAreReadableAndLaterOnesAreCompressedAgain(@TempDir Path folder)
+      throws IOException {
+    Random random = new Random(2);
+    String padding = "-".repeat(500);
+    List<List<String>> rows =
+        IntStream.range(0, 40_000)
+            .mapToObj(i -> new UUID(random.nextLong(), random.nextLong()).toString())
+            .map(List::of)
+            .collect(Collectors.toCollection(ArrayList::new));
+    IntStream.range(0, 20_000).forEach(i -> rows.add(List.of(i + padding)));
+
+    Written file = Written.of(folder, StructType.of(StructField.of("s", Primitive.STRING)), rows);
+
+    assertThat(file.rows().equals(rows)).isTrue();
+    assertThat(file.summary().size()).isLessThan(20_000L * padding.length() / 2);
   }
 
   private static List<Object> order(int number, Random random) {

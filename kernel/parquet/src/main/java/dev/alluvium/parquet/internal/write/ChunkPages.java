@@ -38,6 +38,7 @@ final class ChunkPages {
 
   private final Leaf leaf;
   private final Workspace workspace;
+  private final PageCompressor compressor;
   private final List<Page> pages = new ArrayList<>();
   private final Map<Encoding, Integer> pagesByEncoding = new EnumMap<>(Encoding.class);
   private Bounds bounds = Bounds.EMPTY;
@@ -54,6 +55,7 @@ final class ChunkPages {
   ChunkPages(Leaf leaf, Workspace workspace) {
     this.leaf = leaf;
     this.workspace = workspace;
+    this.compressor = new PageCompressor(workspace);
   }
 
   void add(
@@ -68,7 +70,7 @@ final class ChunkPages {
             .setData_page_header(
                 new DataPageHeader(pageEntries, encoding, Encoding.RLE, Encoding.RLE));
     Bounds indexed = range.hasValues() ? range.forFooter(leaf.type(), INDEX_BOUND_BYTES) : range;
-    pages.add(compress(header, body, pageNulls, indexed));
+    pages.add(seal(header, body.size(), compressor.compress(body, encoding), pageNulls, indexed));
     pagesByEncoding.merge(encoding, 1, Integer::sum);
     bounds = bounds.union(range, leaf.type());
     rows += pageRows;
@@ -104,7 +106,8 @@ final class ChunkPages {
       metadata.setDictionary_page_offset(out.position());
       metadata.addToEncoding_stats(
           new PageEncodingStats(PageType.DICTIONARY_PAGE, Encoding.PLAIN_DICTIONARY, 1));
-      write(compress(header, dictionary.entries(), 0, Bounds.EMPTY), out);
+      ByteSink body = dictionary.entries();
+      write(seal(header, body.size(), workspace.compress(body), 0, Bounds.EMPTY), out);
     }
     metadata.setData_page_offset(out.position());
     OffsetIndex offsets = new OffsetIndex();
@@ -133,21 +136,20 @@ final class ChunkPages {
     return new WrittenChunk(metadata, indexed ? columnIndex() : null, offsets);
   }
 
-  private Page compress(PageHeader header, ByteSink body, int pageNulls, Bounds indexed)
+  private Page seal(PageHeader header, int size, byte[] compressed, int pageNulls, Bounds indexed)
       throws IOException {
-    byte[] compressed = workspace.compress(body);
-    if (Math.max(body.size(), compressed.length) > Limits.PAGE_BYTES) {
+    if (Math.max(size, compressed.length) > Limits.PAGE_BYTES) {
       throw overLimit("1 GB");
     }
     CRC32 checksum = new CRC32();
     checksum.update(compressed);
     header
-        .setUncompressed_page_size(body.size())
+        .setUncompressed_page_size(size)
         .setCompressed_page_size(compressed.length)
         .setCrc((int) checksum.getValue());
     ByteSink headerBytes = new ByteSink();
     Util.writePageHeader(header, headerBytes);
-    uncompressedBytes += (long) headerBytes.size() + body.size();
+    uncompressedBytes += (long) headerBytes.size() + size;
     compressedBytes += (long) headerBytes.size() + compressed.length;
     return new Page(
         ByteBuffer.wrap(headerBytes.toByteArray()),

@@ -5,10 +5,14 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Encodes values as ids in a dictionary while that pays, and plainly from then on. The dictionary
- * is given up if it saves nothing on the first page, and takes no more values once it is full.
+ * is given up if it saves nothing on the first page. It takes no more values once it is full, or
+ * once pages stop sharing its entries.
  */
 abstract class DictionaryEncoder<D extends Dictionary> implements ValueEncoder {
   private static final int MAX_DICTIONARY_BYTES = 1 << 20;
+
+  /** A share of a page's values that is too small to matter: one in so many. */
+  private static final int FEW = 8;
 
   final ByteSink plain = new ByteSink();
   IntList ids = new IntList();
@@ -20,6 +24,9 @@ abstract class DictionaryEncoder<D extends Dictionary> implements ValueEncoder {
   long bytesIfPlain;
 
   private @Nullable D inUse;
+
+  /** The entries that earlier pages put into the dictionary. */
+  private int earlierEntries;
 
   DictionaryEncoder(D dictionary) {
     this.open = dictionary;
@@ -62,9 +69,11 @@ abstract class DictionaryEncoder<D extends Dictionary> implements ValueEncoder {
       goPlain();
       return Encoding.PLAIN;
     }
+    boolean spent = needsNewPage() || hasMovedOn(dictionary);
     inUse = dictionary;
+    earlierEntries = dictionary.size();
     ids.clear();
-    if (needsNewPage()) {
+    if (spent) {
       dictionary.seal();
       goPlain();
     }
@@ -81,6 +90,23 @@ abstract class DictionaryEncoder<D extends Dictionary> implements ValueEncoder {
   public long heapBytes() {
     D held = open == null ? inUse : open;
     return plain.capacity() + ids.heapBytes() + (held == null ? 0 : held.heapBytes());
+  }
+
+  /**
+   * Whether this page brought many new values and used few earlier ones, as rising keys and times
+   * do. Their repeats lie close together, where the compressor removes them for less than ids cost.
+   */
+  private boolean hasMovedOn(D dictionary) {
+    int few = ids.size() / FEW;
+    if (inUse == null || dictionary.size() - earlierEntries <= few) {
+      return false;
+    }
+    int[] used = ids.array();
+    int shared = 0;
+    for (int i = 0; i < ids.size(); i++) {
+      shared += used[i] < earlierEntries ? 1 : 0;
+    }
+    return shared < few;
   }
 
   private void goPlain() {

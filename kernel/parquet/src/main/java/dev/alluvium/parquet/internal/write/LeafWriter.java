@@ -8,7 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes one primitive column: fills pages, and hands each to the open row group's chunk. */
 final class LeafWriter {
-  static final int PAGE_BYTES = 1 << 20;
+  /** It fits a core's cache, and stays under the half megabyte that G1 treats as a huge object. */
+  static final int PAGE_BYTES = 256 << 10;
+
   private static final int PAGE_ROWS = 20_000;
   private static final int PAGE_ENTRIES = 1 << 17;
 
