@@ -157,6 +157,19 @@ final class Copiers {
         to.appendNull();
         return 0;
       }
+      // The same call on a known class is inlined. Through the interface it costs more than the
+      // copy.
+      if (copier instanceof ScalarCopiers.Longs longs) {
+        return longs.copy(row, position);
+      } else if (copier instanceof ScalarCopiers.Ints ints) {
+        return ints.copy(row, position);
+      } else if (copier instanceof ByteCopiers.Strings strings) {
+        return strings.copy(row, position);
+      } else if (copier instanceof ScalarCopiers.Doubles doubles) {
+        return doubles.copy(row, position);
+      } else if (copier instanceof ScalarCopiers.CompactDecimals decimals) {
+        return decimals.copy(row, position);
+      }
       return copier.copy(row, position);
     }
   }

@@ -1,7 +1,5 @@
 package dev.alluvium.flink.internal.data;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.alluvium.kernel.data.BooleansBuilder;
 import dev.alluvium.kernel.data.BytesBuilder;
 import dev.alluvium.kernel.data.ColumnBuilder;
@@ -19,14 +17,9 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.util.Set;
-import org.apache.flink.core.memory.MemorySegment;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.TimestampData;
-import org.apache.flink.table.data.binary.BinaryFormat;
-import org.apache.flink.table.data.binary.BinaryRowData;
-import org.apache.flink.table.data.binary.BinarySegmentUtils;
-import org.apache.flink.table.data.binary.BinaryStringData;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
@@ -42,6 +35,47 @@ final class ScalarCopiers {
     long get(RowData row, int position);
   }
 
+  record Ints(IntsBuilder to) implements ValueCopier {
+    @Override
+    public long copy(RowData row, int position) {
+      to.append(row.getInt(position));
+      return 0;
+    }
+  }
+
+  record Longs(LongsBuilder to) implements ValueCopier {
+    @Override
+    public long copy(RowData row, int position) {
+      to.append(row.getLong(position));
+      return 0;
+    }
+  }
+
+  record Doubles(DoublesBuilder to) implements ValueCopier {
+    @Override
+    public long copy(RowData row, int position) {
+      to.append(row.getDouble(position));
+      return 0;
+    }
+  }
+
+  /** Decimals that have the column's scale, and whose unscaled values lie within the limit. */
+  record CompactDecimals(int precision, int scale, long limit, LongsBuilder to, String column)
+      implements ValueCopier {
+    @Override
+    public long copy(RowData row, int position) {
+      // A row that was built by hand may hold a decimal of another type than the declared one.
+      DecimalData value = row.getDecimal(position, precision, scale);
+      long unscaled = value.isCompact() && value.scale() == scale ? value.toUnscaledLong() : limit;
+      if (-limit < unscaled && unscaled < limit) {
+        to.append(unscaled);
+      } else {
+        rescale(value, to, column);
+      }
+      return 0;
+    }
+  }
+
   /** Either kind of timestamp fits the other: a wall-clock time stands for that time in UTC. */
   static boolean fits(DeltaType from, DeltaType to) {
     return Widening.allows(from, to) || (TIMESTAMPS.contains(from) && TIMESTAMPS.contains(to));
@@ -54,20 +88,20 @@ final class ScalarCopiers {
       case TINYINT -> wholeNumbers(RowData::getByte, to);
       case SMALLINT -> wholeNumbers(RowData::getShort, to);
       case INTEGER ->
-          to instanceof IntsBuilder same ? ints(same) : wholeNumbers(RowData::getInt, to);
+          to instanceof IntsBuilder same ? new Ints(same) : wholeNumbers(RowData::getInt, to);
       case BIGINT ->
           to.type() == Primitive.LONG
-              ? longs((LongsBuilder) to)
+              ? new Longs((LongsBuilder) to)
               : wholeNumbers(RowData::getLong, to);
       case DATE ->
           to instanceof IntsBuilder same
-              ? ints(same)
+              ? new Ints(same)
               : datesAsTimestamps((LongsBuilder) to, column);
       case FLOAT -> floats(to);
-      case DOUBLE -> doubles((DoublesBuilder) to);
+      case DOUBLE -> new Doubles((DoublesBuilder) to);
       case DECIMAL -> decimals(type, to, column);
-      case CHAR, VARCHAR -> strings((BytesBuilder) to);
-      case BINARY, VARBINARY -> binaries((BytesBuilder) to);
+      case CHAR, VARCHAR -> new ByteCopiers.Strings((BytesBuilder) to);
+      case BINARY, VARBINARY -> new ByteCopiers.Binaries((BytesBuilder) to);
       case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
           timestamps(LogicalTypeChecks.getPrecision(type), (LongsBuilder) to, column);
       default -> throw new IllegalArgumentException(type + " has parts, or no Delta type.");
@@ -77,27 +111,6 @@ final class ScalarCopiers {
   private static ValueCopier booleans(BooleansBuilder to) {
     return (row, position) -> {
       to.append(row.getBoolean(position));
-      return 0;
-    };
-  }
-
-  private static ValueCopier ints(IntsBuilder to) {
-    return (row, position) -> {
-      to.append(row.getInt(position));
-      return 0;
-    };
-  }
-
-  private static ValueCopier longs(LongsBuilder to) {
-    return (row, position) -> {
-      to.append(row.getLong(position));
-      return 0;
-    };
-  }
-
-  private static ValueCopier doubles(DoublesBuilder to) {
-    return (row, position) -> {
-      to.append(row.getDouble(position));
       return 0;
     };
   }
@@ -140,17 +153,7 @@ final class ScalarCopiers {
       };
     }
     long limit = BigInteger.TEN.pow(target.precision()).longValueExact();
-    return (row, position) -> {
-      // A row that was built by hand may hold a decimal of another type than the declared one.
-      DecimalData value = row.getDecimal(position, precision, scale);
-      long unscaled = value.isCompact() && value.scale() == scale ? value.toUnscaledLong() : limit;
-      if (-limit < unscaled && unscaled < limit) {
-        longs.append(unscaled);
-      } else {
-        rescale(value, to, column);
-      }
-      return 0;
-    };
+    return new CompactDecimals(precision, scale, limit, longs, column);
   }
 
   private static void rescale(DecimalData value, ColumnBuilder to, String column) {
@@ -193,51 +196,6 @@ final class ScalarCopiers {
       }
       return 0;
     };
-  }
-
-  private static ValueCopier strings(BytesBuilder to) {
-    return (row, position) -> {
-      if (row instanceof BinaryRowData binary) {
-        return copyInPlace(binary, position, to);
-      }
-      BinaryStringData text = (BinaryStringData) row.getString(position);
-      return text.getBinarySection() == null
-          ? append(text.getJavaObject().getBytes(UTF_8), to)
-          : append(text.getSegments(), text.getOffset(), text.getSizeInBytes(), to);
-    };
-  }
-
-  private static ValueCopier binaries(BytesBuilder to) {
-    return (row, position) ->
-        row instanceof BinaryRowData binary
-            ? copyInPlace(binary, position, to)
-            : append(row.getBinary(position), to);
-  }
-
-  /** Follows the layout that {@link BinaryFormat} documents, so no object is made for a value. */
-  private static long copyInPlace(BinaryRowData row, int position, BytesBuilder to) {
-    long slot = row.getLong(position);
-    if ((slot & BinaryFormat.HIGHEST_FIRST_BIT) == 0) {
-      return append(row.getSegments(), row.getOffset() + (int) (slot >> 32), (int) slot, to);
-    }
-    int length = (int) ((slot & BinaryFormat.HIGHEST_SECOND_TO_EIGHTH_BIT) >>> 56);
-    int start = to.reserve(length);
-    byte[] buffer = to.buffer();
-    for (int i = 0; i < length; i++) {
-      buffer[start + i] = (byte) (slot >>> (8 * (BinaryRowData.LITTLE_ENDIAN ? i : 6 - i)));
-    }
-    return length;
-  }
-
-  private static long append(MemorySegment[] segments, int offset, int length, BytesBuilder to) {
-    int start = to.reserve(length);
-    BinarySegmentUtils.copyToBytes(segments, offset, to.buffer(), start, length);
-    return length;
-  }
-
-  private static long append(byte[] value, BytesBuilder to) {
-    to.append(value);
-    return value.length;
   }
 
   private static DeltaException outOfRange(String column, ColumnBuilder to) {
