@@ -81,7 +81,7 @@ final class Cases {
     Item large = Logs.checkpointed(files);
     Item many = Logs.unchecked(scaled(10_000, scale));
     return new Plan(
-        "Listing a table's files, in a heap of 96 MB.",
+        "Listing a table's files. Alluvium has a heap of 96 MB, and Delta's kernel 2 GB.",
         List.of(
             Contests.listing(count(files) + " files", large.path(), null, large.checksum(), "4x"),
             Contests.listing(

@@ -90,8 +90,8 @@ final class Contests {
     return Contest.of(
         title,
         new Entry(OURS, new Jvm(OURS, LISTING_HEAP), ours, expected, ""),
-        new Entry(
-            JavaKernel.NAME, new Jvm(JavaKernel.NAME, LISTING_HEAP), theirs, expected, target));
+        // In our small heap it is slowed by collection, and runs out of memory with a predicate.
+        new Entry(JavaKernel.NAME, THEIR_KERNEL, theirs, expected, target));
   }
 
   static Contest commits(String title, Item log, String target) {

@@ -1,43 +1,37 @@
 package dev.alluvium.benchmarks.suite;
 
-import static java.util.Objects.requireNonNull;
-
-import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
-import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Iterator;
-import org.apache.flink.api.common.io.GenericInputFormat;
-import org.apache.flink.api.common.io.NonParallelInput;
-import org.apache.flink.core.io.GenericInputSplit;
+import java.util.function.Consumer;
+import org.apache.flink.core.memory.MemorySegment;
 import org.apache.flink.core.memory.MemorySegmentFactory;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.data.binary.BinarySegmentUtils;
 import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
-import org.jspecify.annotations.Nullable;
 
-/** A data set in a file of Flink's binary rows, so that a timed job spends little on its input. */
-final class StagedRows extends GenericInputFormat<RowData> implements NonParallelInput {
-  private static final long serialVersionUID = 1L;
-  private static final int BUFFER_BYTES = 1 << 20;
+/**
+ * A data set in a file of Flink's binary rows, each after its length, so that a timed job spends
+ * little on its input.
+ */
+final class StagedRows implements AutoCloseable {
+  private static final int BLOCK_BYTES = 256 << 10;
   private static final int END = -1;
 
-  private final String file;
-  private final int arity;
-  private final int copies;
-  private transient int copiesBegun;
-  private transient @Nullable DataInputStream in;
-  private transient int nextLength;
+  private final FileChannel file;
+  private final ByteBuffer block = ByteBuffer.allocate(BLOCK_BYTES);
+  private final MemorySegment[] segments = {MemorySegmentFactory.wrap(block.array())};
+  private final BinaryRowData row;
 
-  StagedRows(String file, int arity, int copies) {
-    this.file = file;
-    this.arity = arity;
-    this.copies = copies;
+  StagedRows(Path file, int arity) throws IOException {
+    this.file = FileChannel.open(file);
+    this.row = new BinaryRowData(arity);
   }
 
   /** Returns the checksum of the rows as they were generated. */
@@ -45,7 +39,7 @@ final class StagedRows extends GenericInputFormat<RowData> implements NonParalle
     RowDataSerializer serializer = new RowDataSerializer(data.type());
     RowChecksum checksum = new RowChecksum(data.type());
     try (DataOutputStream out =
-        new DataOutputStream(new BufferedOutputStream(Files.newOutputStream(file), BUFFER_BYTES))) {
+        new DataOutputStream(new BufferedOutputStream(Files.newOutputStream(file), BLOCK_BYTES))) {
       for (Iterator<RowData> rows = data.rows(); rows.hasNext(); ) {
         RowData generated = rows.next();
         checksum.add(generated);
@@ -60,42 +54,31 @@ final class StagedRows extends GenericInputFormat<RowData> implements NonParalle
     return checksum.build();
   }
 
-  @Override
-  public void open(GenericInputSplit split) throws IOException {
-    super.open(split);
-    nextLength = END;
-  }
-
-  @Override
-  public boolean reachedEnd() throws IOException {
-    while (nextLength == END && copiesBegun < copies) {
-      close();
-      in =
-          new DataInputStream(
-              new BufferedInputStream(Files.newInputStream(Path.of(file)), BUFFER_BYTES));
-      nextLength = in.readInt();
-      copiesBegun++;
+  /** Hands over the next block's rows in one reused object. Returns false after the last. */
+  boolean readBlock(Consumer<RowData> rows) throws IOException {
+    if (file.read(block) <= 0) {
+      throw new IOException("The staged rows are cut short, or one is larger than a block.");
     }
-    return nextLength == END;
-  }
-
-  @Override
-  public RowData nextRecord(RowData reuse) throws IOException {
-    DataInputStream input = requireNonNull(in);
-    // One read brings the row and the length of the next.
-    int length = nextLength;
-    byte[] bytes = new byte[length + Integer.BYTES];
-    input.readFully(bytes);
-    nextLength = ByteBuffer.wrap(bytes).getInt(length);
-    BinaryRowData row = new BinaryRowData(arity);
-    row.pointTo(MemorySegmentFactory.wrap(bytes), 0, length);
-    return row;
+    block.flip();
+    while (block.remaining() >= Integer.BYTES) {
+      int length = block.getInt(block.position());
+      int start = block.position() + Integer.BYTES;
+      if (length == END) {
+        return false;
+      }
+      if (length > block.limit() - start) {
+        break;
+      }
+      row.pointTo(segments, start, length);
+      rows.accept(row);
+      block.position(start + length);
+    }
+    block.compact();
+    return true;
   }
 
   @Override
   public void close() throws IOException {
-    if (in != null) {
-      in.close();
-    }
+    file.close();
   }
 }

@@ -16,9 +16,9 @@ import org.apache.flink.util.FileUtils;
 public final class Suite {
   private static final Path RESULTS = Path.of("target", "results");
   private static final Set<String> HEADLINES =
-      Set.of("kernel", "sql", "log", "commit", "deletions", "readers");
-  private static final double HEADLINE_SECONDS_EACH = 6;
-  private static final double SECONDS_EACH = 2;
+      Set.of("kernel", "sql", "log", "commit", "deletions", "readers", "events");
+  private static final double HEADLINE_SECONDS_EACH = 60;
+  private static final double SECONDS_EACH = 6;
   private static final double WARM_UP_SCALE = 0.1;
   private static final int WARM_UP_ROUNDS = 3;
   private static final double WARM_UP_SECONDS_EACH = 1;
@@ -40,7 +40,7 @@ public final class Suite {
     List<String> names = new ArrayList<>(List.of(args));
     boolean prepareOnly = names.remove("--prepare");
     double scale = Double.parseDouble(takeOption(names, "--scale", "1"));
-    int rounds = Integer.parseInt(takeOption(names, "--rounds", "5"));
+    int rounds = Integer.parseInt(takeOption(names, "--rounds", "3"));
     if (!Cases.ALL.keySet().containsAll(names) || !(scale > 0) || rounds < 1) {
       System.err.println("Usage: run [--scale FACTOR] [--rounds MOST] [--prepare] [CASE...]");
       System.err.println("The cases are " + Cases.ALL.keySet());
