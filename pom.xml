@@ -50,6 +50,7 @@
     <module>flink-sql/aws-bundle</module>
     <module>flink-sql/shell</module>
     <module>examples</module>
+    <module>e2e-tests/rules</module>
     <module>e2e-tests/spark-oracle</module>
     <module>e2e-tests/object-stores</module>
     <module>e2e-tests</module>

@@ -56,7 +56,7 @@ class SparkReadsMaintenanceTest {
           List.of("1, 'a b', 1, 1", "2, 'a b', 2, 1", "3, 'a b', 3, 2", "10, 'a b', 0, 3");
 
       Maintenance optimize = table.snapshot().optimize(OptimizeRequest.DEFAULT);
-      List<MaintenanceResult> results = optimize.plan().map(task -> task.run(engine)).toList();
+      List<MaintenanceResult> results = optimize.plan().map(table::run).toList();
       ours.commit(Operation.DELETE, delete -> delete.overwrite(id(4)));
       assertThat(optimize.finish(results).filesRemoved()).isEqualTo(3);
       assertThat(rows()).isEqualTo(withoutFour);

@@ -21,7 +21,7 @@ import dev.alluvium.servers.FaultyProxy;
 import dev.alluvium.servers.S3Server;
 import dev.alluvium.standin.UnityStandIn;
 import dev.alluvium.testkit.InMemoryStorage;
-import dev.alluvium.testkit.Numbers;
+import dev.alluvium.testkit.internal.Numbers;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;

@@ -13,7 +13,7 @@ import dev.alluvium.kernel.DeltaTable;
 import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.standin.UnityStandIn;
-import dev.alluvium.testkit.Numbers;
+import dev.alluvium.testkit.internal.Numbers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,4 +1,4 @@
-/** What the source and the sink share. */
+/** How every part of the connector reaches a table. */
 @NullMarked
 package dev.alluvium.flink.internal;
 

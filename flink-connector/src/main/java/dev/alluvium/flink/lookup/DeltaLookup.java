@@ -1,7 +1,7 @@
 package dev.alluvium.flink.lookup;
 
 import dev.alluvium.flink.NamedTable;
-import dev.alluvium.flink.TableAccess;
+import dev.alluvium.flink.internal.TableAccess;
 import dev.alluvium.flink.internal.lookup.LookupPlan;
 import dev.alluvium.flink.internal.lookup.TableCache;
 import dev.alluvium.kernel.engine.Location;
@@ -42,6 +42,7 @@ public final class DeltaLookup extends LookupFunction {
     return builder(Location.of(path));
   }
 
+  /** As {@link #builder(String)}. */
   public static DeltaLookupBuilder builder(Location table) {
     return new DeltaLookupBuilder(new TableAccess(table, Map.of()));
   }

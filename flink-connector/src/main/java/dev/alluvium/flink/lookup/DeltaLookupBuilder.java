@@ -1,7 +1,7 @@
 package dev.alluvium.flink.lookup;
 
-import dev.alluvium.flink.OpenTable;
-import dev.alluvium.flink.TableAccess;
+import dev.alluvium.flink.internal.OpenTable;
+import dev.alluvium.flink.internal.TableAccess;
 import dev.alluvium.flink.internal.data.DeltaToFlink;
 import dev.alluvium.flink.internal.data.RowLayout;
 import dev.alluvium.flink.internal.lookup.CachePolicy;

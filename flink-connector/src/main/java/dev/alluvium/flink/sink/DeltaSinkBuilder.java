@@ -1,9 +1,10 @@
 package dev.alluvium.flink.sink;
 
-import dev.alluvium.flink.TableAccess;
+import dev.alluvium.flink.internal.TableAccess;
 import dev.alluvium.flink.internal.sink.CommitPolicy;
 import dev.alluvium.flink.internal.sink.CompactionPolicy;
 import dev.alluvium.flink.internal.sink.Overwrite;
+import dev.alluvium.flink.internal.sink.PlannedSink;
 import dev.alluvium.flink.internal.sink.TargetTable;
 import dev.alluvium.kernel.engine.ParquetOptions;
 import dev.alluvium.kernel.errors.DeltaException;
@@ -11,7 +12,6 @@ import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.expressions.Condition;
 import dev.alluvium.kernel.write.TableChange;
 import dev.alluvium.kernel.write.WriterOptions;
-import java.io.Serializable;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -46,7 +46,6 @@ public final class DeltaSinkBuilder {
   private OnRewind onRewind = OnRewind.FAIL;
   private boolean mergeSchema;
   private @Nullable Overwrite overwrite;
-  private @Nullable Runnable onCompletion;
   private @Nullable Compaction compaction;
 
   DeltaSinkBuilder(TableAccess table, RowType rowType) {
@@ -138,15 +137,6 @@ public final class DeltaSinkBuilder {
     return this;
   }
 
-  /**
-   * Runs an action within the job, once the input has ended and every row is committed. If it
-   * throws, the job fails. After a restart it may run again.
-   */
-  public <T extends Runnable & Serializable> DeltaSinkBuilder onCompletion(T action) {
-    onCompletion = action;
-    return this;
-  }
-
   /** The codec of the data files; by default the table's, else Snappy. */
   public DeltaSinkBuilder compression(ParquetOptions.Compression codec) {
     compression = codec;
@@ -221,8 +211,7 @@ public final class DeltaSinkBuilder {
               partitionColumns,
               propertiesOfNewTable(),
               mergeSchema,
-              overwrite instanceof Overwrite.Altering altering ? altering : null,
-              onCompletion);
+              overwrite instanceof Overwrite.Altering altering ? altering : null);
       CommitPolicy policy =
           new CommitPolicy(overwrite, onRewind == OnRewind.CONTINUE)
               .compacting(compactionOf(files));
@@ -231,8 +220,8 @@ public final class DeltaSinkBuilder {
           columns.stream()
               .filter(column -> partitions.stream().anyMatch(column::equalsIgnoreCase))
               .toList();
-      return new DeltaSink(
-          new DeltaSink.Settings(
+      return new PlannedSink(
+          new PlannedSink.Settings(
               target, policy, files, bufferSize == null, shuffle, primaryKey, shuffleColumns));
     } catch (DeltaException e) {
       throw e.inTable(table.location());

@@ -1,9 +1,10 @@
 package dev.alluvium.flink.source;
 
-import dev.alluvium.flink.TableAccess;
+import dev.alluvium.flink.internal.TableAccess;
 import dev.alluvium.flink.internal.source.Choices;
 import dev.alluvium.flink.internal.source.ReadPlan;
 import dev.alluvium.flink.internal.source.Tuning;
+import dev.alluvium.flink.internal.source.planned.PlannedSource;
 import dev.alluvium.kernel.AsOf;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
@@ -29,7 +30,6 @@ import org.jspecify.annotations.Nullable;
 public final class DeltaSourceBuilder {
   private final TableAccess table;
   private final Map<String, String> storageOptions = new HashMap<>();
-  private long latestVersion = ReadPlan.UNKNOWN;
   private @Nullable RowType rowType;
   private @Nullable List<ColumnPath> projection;
   private List<MetadataColumn> metadata = List.of();
@@ -50,28 +50,6 @@ public final class DeltaSourceBuilder {
   DeltaSourceBuilder(TableAccess table) {
     this.table = table;
     this.storageOptions.putAll(table.storageOptions());
-  }
-
-  DeltaSourceBuilder(Choices choices, long latestVersion) {
-    this.table = choices.access();
-    this.storageOptions.putAll(choices.access().storageOptions());
-    this.latestVersion = latestVersion;
-    this.rowType = choices.rowType();
-    this.projection = choices.projection();
-    this.metadata = choices.metadata();
-    this.condition = choices.condition();
-    this.partitionZone = choices.partitionZone();
-    this.snapshot = choices.snapshot();
-    this.start = choices.start();
-    this.end = choices.end();
-    this.continuous = choices.continuous();
-    this.changes = choices.changes();
-    this.limit = choices.limit();
-    this.pollInterval = choices.tuning().pollInterval();
-    this.maxFilesPerPoll = choices.tuning().maxFilesPerPoll();
-    this.splitBytes = choices.tuning().splitBytes();
-    this.changelogBufferBytes = choices.tuning().changelogBufferBytes();
-    this.retryTimeout = choices.tuning().retryTimeout();
   }
 
   /** Adds options for the table's storage. They travel in the job graph, and never into state. */
@@ -247,10 +225,7 @@ public final class DeltaSourceBuilder {
             changes,
             limit,
             tuning);
-    require(
-        limit == Long.MAX_VALUE || changes != ChangeMode.CHANGELOG || !choices.readsCommits(),
-        "A changelog cannot be cut off at a limit. Leave the limit out.");
-    return new DeltaSource(ReadPlan.resolve(choices, latestVersion), null);
+    return new PlannedSource(ReadPlan.resolve(choices));
   }
 
   private AsOf checked(long version) {

@@ -24,6 +24,7 @@ import org.apache.flink.api.connector.source.DynamicParallelismInference;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.streaming.api.lineage.LineageVertexProvider;
 import org.apache.flink.streaming.api.lineage.SourceLineageVertex;
 import org.apache.flink.test.junit5.MiniClusterExtension;
 import org.junit.jupiter.api.Test;
@@ -110,7 +111,7 @@ class BoundedReadTest {
   void infersParallelismFromTheFiles() {
     SampleTable table = SampleTable.in(directory);
     table.append(rows(0, 30, "a"), 10);
-    DeltaSource source = table.source().build();
+    DynamicParallelismInference source = (DynamicParallelismInference) table.source().build();
 
     assertThat(source.inferParallelism(upTo(8, 1 << 20))).isEqualTo(1);
     assertThat(source.inferParallelism(upTo(8, 1))).isEqualTo(3);
@@ -120,7 +121,9 @@ class BoundedReadTest {
   @Test
   void namesTheTableInItsLineage() {
     SourceLineageVertex lineage =
-        SampleTable.in(directory).source().continuous().build().getLineageVertex();
+        (SourceLineageVertex)
+            ((LineageVertexProvider) SampleTable.in(directory).source().continuous().build())
+                .getLineageVertex();
 
     assertThat(lineage.boundedness()).isEqualTo(Boundedness.CONTINUOUS_UNBOUNDED);
     assertThat(lineage.datasets())

@@ -37,7 +37,7 @@ final class ManualCoordinator implements SplitEnumeratorContext<DeltaSplit>, Aut
   private Runnable timer;
 
   /** Starts afresh if the state is null. */
-  ManualCoordinator(DeltaSource source, int parallelism, byte[] state) throws IOException {
+  ManualCoordinator(DeltaSource source, int parallelism, byte[] state) throws Exception {
     this.source = source;
     this.parallelism = parallelism;
     this.enumerator =

@@ -8,7 +8,7 @@ import dev.alluvium.catalog.TableEntry;
 import dev.alluvium.catalog.TableLink;
 import dev.alluvium.engine.DefaultEngine;
 import dev.alluvium.kernel.DeltaTable;
-import dev.alluvium.kernel.commit.Housekeeping;
+import dev.alluvium.kernel.commit.RestrictedWork;
 import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.errors.DeltaException;
@@ -23,7 +23,7 @@ import dev.alluvium.kernel.write.Transaction;
 import dev.alluvium.servers.FaultyProxy;
 import dev.alluvium.servers.Request;
 import dev.alluvium.standin.UnityStandIn;
-import dev.alluvium.testkit.Numbers;
+import dev.alluvium.testkit.internal.Numbers;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -68,7 +68,7 @@ class ManagedTablesTest {
     assertThat(table().snapshot().metadata().properties())
         .containsEntry("io.unitycatalog.tableId", location.name())
         .containsEntry("delta.checkpointPolicy", "v2");
-    assertThat(Housekeeping.values()).noneMatch(table()::permits);
+    assertThat(RestrictedWork.values()).noneMatch(table()::permits);
   }
 
   @Test

@@ -13,7 +13,7 @@ import dev.alluvium.kernel.engine.Storage;
 import dev.alluvium.kernel.write.TableDefinition;
 import dev.alluvium.standin.UnityStandIn;
 import dev.alluvium.testkit.InMemoryStorage;
-import dev.alluvium.testkit.Numbers;
+import dev.alluvium.testkit.internal.Numbers;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Set;

@@ -1,8 +1,8 @@
 package dev.alluvium.kernel;
 
 import dev.alluvium.kernel.actions.CommitSummary;
-import dev.alluvium.kernel.commit.Housekeeping;
 import dev.alluvium.kernel.commit.LogOwner;
+import dev.alluvium.kernel.commit.RestrictedWork;
 import dev.alluvium.kernel.data.Cursor;
 import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.Location;
@@ -77,9 +77,12 @@ public interface DeltaTable {
   Transaction create(TableDefinition definition);
 
   /** True unless the table is catalog-managed, and its catalog keeps that work to itself. */
-  boolean permits(Housekeeping work);
+  boolean permits(RestrictedWork work);
 
-  /** Does a task of this table's maintenance, with its engine and through its catalog, if any. */
+  /**
+   * Does a task of this table's maintenance. It is safe to repeat, and fails soon after its thread
+   * is interrupted.
+   */
   MaintenanceResult run(MaintenanceTask task);
 
   /**

@@ -1,11 +1,11 @@
 package dev.alluvium.testkit;
 
 import dev.alluvium.kernel.commit.CommitOutcome;
-import dev.alluvium.kernel.commit.Housekeeping;
 import dev.alluvium.kernel.commit.LogOwner;
 import dev.alluvium.kernel.commit.LogTail;
 import dev.alluvium.kernel.commit.Proposal;
 import dev.alluvium.kernel.commit.RatifiedCommit;
+import dev.alluvium.kernel.commit.RestrictedWork;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
 import java.util.ArrayList;
@@ -17,7 +17,7 @@ import java.util.Set;
 public final class InMemoryLogOwner implements LogOwner {
   private final int maxUnpublished;
   private final List<RatifiedCommit> unpublished = new ArrayList<>();
-  private final Set<Housekeeping> permitted = EnumSet.noneOf(Housekeeping.class);
+  private final Set<RestrictedWork> permitted = EnumSet.noneOf(RestrictedWork.class);
   private long latest = -1;
   private boolean dropped;
 
@@ -26,7 +26,7 @@ public final class InMemoryLogOwner implements LogOwner {
     this.maxUnpublished = maxUnpublished;
   }
 
-  public synchronized void permit(Housekeeping work) {
+  public synchronized void permit(RestrictedWork work) {
     permitted.add(work);
   }
 
@@ -70,7 +70,7 @@ public final class InMemoryLogOwner implements LogOwner {
   }
 
   @Override
-  public synchronized boolean permits(Housekeeping work) {
+  public synchronized boolean permits(RestrictedWork work) {
     return permitted.contains(work);
   }
 

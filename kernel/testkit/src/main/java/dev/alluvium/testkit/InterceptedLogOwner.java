@@ -1,10 +1,10 @@
 package dev.alluvium.testkit;
 
 import dev.alluvium.kernel.commit.CommitOutcome;
-import dev.alluvium.kernel.commit.Housekeeping;
 import dev.alluvium.kernel.commit.LogOwner;
 import dev.alluvium.kernel.commit.LogTail;
 import dev.alluvium.kernel.commit.Proposal;
+import dev.alluvium.kernel.commit.RestrictedWork;
 import java.util.Map;
 import java.util.function.Function;
 
@@ -34,7 +34,7 @@ public final class InterceptedLogOwner implements LogOwner {
   }
 
   @Override
-  public boolean permits(Housekeeping work) {
+  public boolean permits(RestrictedWork work) {
     return inner.permits(work);
   }
 

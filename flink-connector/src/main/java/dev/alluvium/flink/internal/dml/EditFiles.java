@@ -2,7 +2,7 @@ package dev.alluvium.flink.internal.dml;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.alluvium.flink.OpenTable;
+import dev.alluvium.flink.internal.OpenTable;
 import dev.alluvium.flink.internal.data.RowCopier;
 import dev.alluvium.flink.internal.sink.JobShape;
 import dev.alluvium.kernel.Snapshot;
@@ -99,10 +99,7 @@ final class EditFiles extends AbstractStreamOperator<byte[]>
     RowCopier values = new RowCopier(plan.rows(), plan.assigned(), snapshot.schema());
     int tasks = getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks();
     WriterOptions sized =
-        new WriterOptions(
-            options.compression(),
-            options.targetFileBytes(),
-            options.maxFileRows(),
+        options.withBufferBytes(
             bufferFrom == null ? options.bufferBytes() : bufferFrom.defaultBufferBytes(tasks));
     work = new Work(values, snapshot.edit(values.schema(), plan.reads().partitionZone(), sized));
     return work;

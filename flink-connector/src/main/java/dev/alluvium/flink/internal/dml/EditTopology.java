@@ -1,7 +1,7 @@
 package dev.alluvium.flink.internal.dml;
 
-import dev.alluvium.flink.OpenTable;
-import dev.alluvium.flink.TableAccess;
+import dev.alluvium.flink.internal.OpenTable;
+import dev.alluvium.flink.internal.TableAccess;
 import dev.alluvium.flink.internal.data.RowCopier;
 import dev.alluvium.flink.internal.sink.JobShape;
 import dev.alluvium.kernel.Snapshot;

@@ -1,6 +1,6 @@
 package dev.alluvium.flink.internal.dml;
 
-import dev.alluvium.flink.source.DeltaSource;
+import dev.alluvium.flink.internal.source.planned.PlannedSource;
 import dev.alluvium.kernel.Snapshot;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
@@ -40,13 +40,13 @@ record TableReads(long version, List<Read> scans, ZoneId partitionZone) implemen
     boolean foreignPositions = false;
     for (Transformation<?> step : query.getTransitivePredecessors()) {
       if (!(step instanceof SourceTransformation<?, ?, ?> input)
-          || !(input.getSource() instanceof DeltaSource source)) {
+          || !(input.getSource() instanceof PlannedSource source)) {
         continue;
       }
-      ScanRequest request = source.request();
+      ScanRequest request = source.plan().request();
       boolean positions = request.metadataColumns().contains(MetadataColumn.ROW_INDEX);
-      OptionalLong read = source.latestVersionRead();
-      if (!source.location().equals(latest.location())) {
+      OptionalLong read = source.plan().latestVersionRead();
+      if (!source.plan().location().equals(latest.location())) {
         foreignPositions |= positions;
       } else if (read.isPresent()) {
         version = Math.min(version, read.getAsLong());

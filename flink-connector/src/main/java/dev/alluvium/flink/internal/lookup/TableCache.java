@@ -1,6 +1,6 @@
 package dev.alluvium.flink.internal.lookup;
 
-import dev.alluvium.flink.OpenTable;
+import dev.alluvium.flink.internal.OpenTable;
 import dev.alluvium.flink.internal.source.Retries;
 import dev.alluvium.flink.lookup.CacheMode;
 import dev.alluvium.kernel.Snapshot;

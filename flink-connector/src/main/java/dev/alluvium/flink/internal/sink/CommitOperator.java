@@ -3,9 +3,9 @@ package dev.alluvium.flink.internal.sink;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.alluvium.flink.OpenTable;
+import dev.alluvium.flink.internal.OpenTable;
 import dev.alluvium.kernel.Snapshot;
-import dev.alluvium.kernel.commit.Housekeeping;
+import dev.alluvium.kernel.commit.RestrictedWork;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.write.CommitResult;
@@ -58,6 +58,7 @@ final class CommitOperator extends AbstractStreamOperator<CommittableMessage<Wri
   private final TargetTable target;
   private final CommitPolicy policy;
   private final boolean checkpointingConfigured;
+  private final @Nullable Runnable onCompletion;
 
   /** Minted with the job's graph. It tells apart two submissions that have a fixed job id. */
   private final UUID nonce = UUID.randomUUID();
@@ -71,7 +72,12 @@ final class CommitOperator extends AbstractStreamOperator<CommittableMessage<Wri
   private transient boolean inputEnded;
   private transient boolean completed;
 
-  CommitOperator(TargetTable target, CommitPolicy policy, boolean checkpointingConfigured) {
+  CommitOperator(
+      TargetTable target,
+      CommitPolicy policy,
+      boolean checkpointingConfigured,
+      @Nullable Runnable onCompletion) {
+    this.onCompletion = onCompletion;
     this.target = target;
     this.policy = policy;
     this.checkpointingConfigured = checkpointingConfigured;
@@ -101,12 +107,12 @@ final class CommitOperator extends AbstractStreamOperator<CommittableMessage<Wri
     metricsOfCommits = counts;
     upkeep = runner;
     CompactionPolicy compaction = policy.compaction();
-    if (compaction != null && !open.table().permits(Housekeeping.OPTIMIZE)) {
+    if (compaction != null && !open.table().permits(RestrictedWork.OPTIMIZE)) {
       LOG.info(
           "The sink does not compact Delta table {}, since its catalog forbids that.",
           target.location());
     } else if (compaction != null && (checkpoints() || !compaction.needsCheckpoints())) {
-      compactor = new Compactor(open.engine(), compaction, runner, getMetricGroup());
+      compactor = new Compactor(open.table(), compaction, runner, getMetricGroup());
     }
     Retries retries = Retries.standard(counts::retried);
     Random random = new SecureRandom();
@@ -219,7 +225,6 @@ final class CommitOperator extends AbstractStreamOperator<CommittableMessage<Wri
   }
 
   private void finishBackgroundWork() throws InterruptedException {
-    Runnable onCompletion = target.onCompletion();
     if (onCompletion != null && !completed && requireNonNull(committer).isComplete()) {
       onCompletion.run();
       completed = true;

@@ -30,11 +30,10 @@ public record CompactionPolicy(WriterOptions files, boolean ownOnly, boolean nee
         OptimizeRequest.DEFAULT
             .inTiers()
             .writing(
-                new WriterOptions(
-                    files.compression(),
-                    Math.min(MAX_FILE_BYTES, files.targetFileBytes()),
-                    files.maxFileRows(),
-                    Math.min(MAX_BUFFER_BYTES, Runtime.getRuntime().maxMemory() / 32)));
+                files
+                    .withTargetFileBytes(Math.min(MAX_FILE_BYTES, files.targetFileBytes()))
+                    .withBufferBytes(
+                        Math.min(MAX_BUFFER_BYTES, Runtime.getRuntime().maxMemory() / 32)));
     return ownOnly ? tiers.onlyTagged(TAG, TAG_VALUE) : tiers;
   }
 }

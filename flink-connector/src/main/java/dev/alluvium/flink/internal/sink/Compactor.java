@@ -2,9 +2,9 @@ package dev.alluvium.flink.internal.sink;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.alluvium.kernel.DeltaTable;
 import dev.alluvium.kernel.Snapshot;
 import dev.alluvium.kernel.data.Cursor;
-import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.maintenance.Maintenance;
 import dev.alluvium.kernel.maintenance.MaintenanceReport;
 import dev.alluvium.kernel.maintenance.MaintenanceResult;
@@ -49,7 +49,7 @@ final class Compactor implements AutoCloseable {
 
   private static final int REST_PER_PLAN = 9;
 
-  private final Engine engine;
+  private final DeltaTable table;
   private final OptimizeRequest request;
   private final UpkeepRunner upkeep;
   private final Counter commits;
@@ -68,8 +68,8 @@ final class Compactor implements AutoCloseable {
   private int skipsLeft;
   private long restsUntil = System.nanoTime();
 
-  Compactor(Engine engine, CompactionPolicy policy, UpkeepRunner upkeep, MetricGroup metrics) {
-    this.engine = engine;
+  Compactor(DeltaTable table, CompactionPolicy policy, UpkeepRunner upkeep, MetricGroup metrics) {
+    this.table = table;
     this.request = policy.request();
     this.upkeep = upkeep;
     this.commits = metrics.counter("compactions");
@@ -162,7 +162,7 @@ final class Compactor implements AutoCloseable {
     Maintenance optimize = latest.optimize(request);
     List<Future<MaintenanceResult>> running = new ArrayList<>();
     for (MaintenanceTask task : plan(optimize)) {
-      running.add(rewrites.submit(() -> task.run(engine)));
+      running.add(rewrites.submit(() -> table.run(task)));
     }
     List<MaintenanceResult> results = new ArrayList<>();
     for (Future<MaintenanceResult> task : running) {

@@ -56,6 +56,11 @@ public record JobShape(boolean batch, boolean checkpoints, int slots) implements
         batch, checkpoints, config.getOptional(TaskManagerOptions.NUM_TASK_SLOTS).orElse(0));
   }
 
+  /** Refuses now a job that a sink would refuse later, since it could not append exactly once. */
+  public static void checkAppend(DataStream<?> input) {
+    of(input, new CommitPolicy(null, false));
+  }
+
   /** The name of a source of these rows that never ends, if there is one. */
   public static Optional<String> endlessSource(DataStream<?> input) {
     return input.getTransformation().getTransitivePredecessors().stream()

@@ -2,8 +2,8 @@ package dev.alluvium.flink.internal.sink;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.alluvium.flink.OpenTable;
-import dev.alluvium.flink.TableAccess;
+import dev.alluvium.flink.internal.OpenTable;
+import dev.alluvium.flink.internal.TableAccess;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.write.KeyLocator;
 import dev.alluvium.kernel.write.WrittenFile;

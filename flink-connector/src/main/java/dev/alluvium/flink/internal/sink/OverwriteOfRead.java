@@ -1,6 +1,6 @@
 package dev.alluvium.flink.internal.sink;
 
-import dev.alluvium.flink.source.DeltaSource;
+import dev.alluvium.flink.internal.source.planned.PlannedSource;
 import dev.alluvium.kernel.AsOf;
 import dev.alluvium.kernel.DeltaTable;
 import dev.alluvium.kernel.Snapshot;
@@ -53,9 +53,9 @@ record OverwriteOfRead(Overwrite rows, long version) implements Overwrite {
 
   private static OptionalLong versionRead(Transformation<?> step, Location table) {
     return step instanceof SourceTransformation<?, ?, ?> input
-            && input.getSource() instanceof DeltaSource source
-            && source.location().equals(table)
-        ? source.latestVersionRead()
+            && input.getSource() instanceof PlannedSource source
+            && source.plan().location().equals(table)
+        ? source.plan().latestVersionRead()
         : OptionalLong.empty();
   }
 }

@@ -1,6 +1,6 @@
 package dev.alluvium.flink.internal.sink;
 
-import dev.alluvium.flink.OpenTable;
+import dev.alluvium.flink.internal.OpenTable;
 import dev.alluvium.flink.internal.data.RowCopier;
 import dev.alluvium.kernel.Snapshot;
 import dev.alluvium.kernel.errors.DeltaException;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * One of the sink's parallel writers. It has no state: each checkpoint closes all of its files and
  * hands them on, so the job can be rescaled freely.
  */
-public final class RowWriter implements CommittingSinkWriter<RowData, WrittenFile> {
+final class RowWriter implements CommittingSinkWriter<RowData, WrittenFile> {
   private static final int MAX_BATCH_ROWS = 4096;
   private static final long MAX_BATCH_BYTES = 2L << 20;
 
@@ -45,7 +45,7 @@ public final class RowWriter implements CommittingSinkWriter<RowData, WrittenFil
   private record Output(RowCopier copier, DataWriter files) {}
 
   /** With no key, it appends. */
-  public RowWriter(
+  RowWriter(
       TargetTable target,
       List<String> key,
       JobShape job,
@@ -57,12 +57,7 @@ public final class RowWriter implements CommittingSinkWriter<RowData, WrittenFil
     this.metrics = metrics;
     this.batchBytes = Math.min(MAX_BATCH_BYTES, options.bufferBytes() / 16);
     // The arrays of a batch that is being built may be twice as large as its rows.
-    this.options =
-        new WriterOptions(
-            options.compression(),
-            options.targetFileBytes(),
-            options.maxFileRows(),
-            options.bufferBytes() - 2 * batchBytes);
+    this.options = options.withBufferBytes(options.bufferBytes() - 2 * batchBytes);
     metrics.setCurrentSendTimeGauge(() -> lastFlushMillis);
   }
 

@@ -10,13 +10,14 @@ import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.transformations.PartitionTransformation;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The steps around the writers. They do not depend on any parallelism, because Flink derives the
  * ids of operators without a uid from the shape of the graph, and a rescaled job must find its
  * state.
  */
-public final class SinkTopology {
+final class SinkTopology {
   private static final String COMMIT_NAME = "Delta commit";
 
   /** Part of the operator id in every savepoint, so it can never change. */
@@ -25,7 +26,7 @@ public final class SinkTopology {
   private SinkTopology() {}
 
   /** Routes rows by the fields of these names. */
-  public static DataStream<RowData> shuffle(
+  static DataStream<RowData> shuffle(
       DataStream<RowData> input, RowType rows, List<String> columns, boolean spreadBusy) {
     RowData.FieldGetter[] getters =
         columns.stream()
@@ -39,11 +40,12 @@ public final class SinkTopology {
   }
 
   /** Gathers all files in one commit operator. The returned stream is empty. */
-  public static DataStream<CommittableMessage<WrittenFile>> commit(
+  static DataStream<CommittableMessage<WrittenFile>> commit(
       DataStream<CommittableMessage<WrittenFile>> files,
       TargetTable target,
       CommitPolicy policy,
-      JobShape job) {
+      JobShape job,
+      @Nullable Runnable onCompletion) {
     CommitPolicy settled = policy.after(files.getTransformation(), target.location());
     SingleOutputStreamOperator<CommittableMessage<WrittenFile>> commit =
         files
@@ -51,7 +53,7 @@ public final class SinkTopology {
             .transform(
                 COMMIT_NAME,
                 files.getType(),
-                new CommitOperator(target, settled, job.checkpoints()))
+                new CommitOperator(target, settled, job.checkpoints(), onCompletion))
             .forceNonParallel();
     // Flink has given the writer the sink's uid, and puts that in front of ours. Without one it
     // refuses ours.
@@ -63,7 +65,7 @@ public final class SinkTopology {
   }
 
   /** Flink's own committer, which Sink V2 demands and which gets no input. */
-  public static Committer<WrittenFile> idleCommitter() {
+  static Committer<WrittenFile> idleCommitter() {
     return new Committer<>() {
       @Override
       public void commit(Collection<CommitRequest<WrittenFile>> requests) {

@@ -1,7 +1,7 @@
 package dev.alluvium.flink.internal.sink;
 
-import dev.alluvium.flink.OpenTable;
-import dev.alluvium.flink.TableAccess;
+import dev.alluvium.flink.internal.OpenTable;
+import dev.alluvium.flink.internal.TableAccess;
 import dev.alluvium.flink.internal.data.FlinkToDelta;
 import dev.alluvium.flink.internal.data.RowCopier;
 import dev.alluvium.flink.internal.data.SchemaGrowth;
@@ -38,7 +38,6 @@ import org.slf4j.LoggerFactory;
  * @param properties for a table that has to be created
  * @param mergeSchema whether the table gains the rows' new columns and wider types
  * @param altering the changes that the job commits together with its rows, if there are any
- * @param onCompletion runs once the input has ended and every row is committed
  */
 public record TargetTable(
     TableAccess access,
@@ -47,8 +46,7 @@ public record TargetTable(
     List<String> partitionColumns,
     Map<String, String> properties,
     boolean mergeSchema,
-    Overwrite.@Nullable Altering altering,
-    @Nullable Runnable onCompletion)
+    Overwrite.@Nullable Altering altering)
     implements Serializable {
   private static final Logger LOG = LoggerFactory.getLogger(TargetTable.class);
   private static final Duration PREPARE_TIMEOUT = Duration.ofMinutes(10);

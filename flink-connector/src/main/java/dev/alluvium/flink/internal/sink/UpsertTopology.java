@@ -1,6 +1,6 @@
 package dev.alluvium.flink.internal.sink;
 
-import dev.alluvium.flink.TableAccess;
+import dev.alluvium.flink.internal.TableAccess;
 import dev.alluvium.kernel.write.WrittenFile;
 import java.util.List;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
@@ -13,7 +13,7 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 
 /** The steps that a sink with a primary key adds to its {@link SinkTopology}. */
-public final class UpsertTopology {
+final class UpsertTopology {
   private static final String LOCATE_NAME = "Delta locate";
 
   /** Part of the operator id in every savepoint, so it can never change. */
@@ -25,8 +25,7 @@ public final class UpsertTopology {
    * Sends all changes of a key to one writer. The stream is not keyed, because in batch mode Flink
    * would then sort it, and lose the order of a key's changes.
    */
-  public static DataStream<RowData> shuffle(
-      DataStream<RowData> input, RowType rows, List<String> key) {
+  static DataStream<RowData> shuffle(DataStream<RowData> input, RowType rows, List<String> key) {
     return new DataStream<>(
         input.getExecutionEnvironment(),
         new PartitionTransformation<>(
@@ -37,7 +36,7 @@ public final class UpsertTopology {
   }
 
   /** The writers' files, each writer's in their order, and the locators' hints among them. */
-  public static DataStream<CommittableMessage<WrittenFile>> locate(
+  static DataStream<CommittableMessage<WrittenFile>> locate(
       DataStream<CommittableMessage<WrittenFile>> files, TableAccess access) {
     SingleOutputStreamOperator<CommittableMessage<WrittenFile>> hints =
         files.broadcast().transform(LOCATE_NAME, files.getType(), new LocateOperator(access));

@@ -1,6 +1,6 @@
 package dev.alluvium.flink.internal.source;
 
-import dev.alluvium.flink.TableAccess;
+import dev.alluvium.flink.internal.TableAccess;
 import dev.alluvium.flink.source.ChangeMode;
 import dev.alluvium.kernel.AsOf;
 import dev.alluvium.kernel.expressions.Condition;
@@ -28,6 +28,24 @@ public record Choices(
     long limit,
     Tuning tuning)
     implements Serializable {
+
+  Choices narrowed(
+      List<ColumnPath> fields, List<MetadataColumn> facts, Condition rows, long mostRows) {
+    return new Choices(
+        access,
+        rowType,
+        List.copyOf(fields),
+        List.copyOf(facts),
+        rows,
+        partitionZone,
+        snapshot,
+        start,
+        end,
+        continuous,
+        changes,
+        mostRows,
+        tuning);
+  }
 
   /** Whether any commit after a snapshot can be read. */
   public boolean readsCommits() {

@@ -1,6 +1,6 @@
 package dev.alluvium.flink.internal.source;
 
-import dev.alluvium.flink.OpenTable;
+import dev.alluvium.flink.internal.OpenTable;
 import dev.alluvium.flink.internal.data.DeltaToFlink;
 import dev.alluvium.flink.internal.data.RowLayout;
 import dev.alluvium.flink.source.ChangeMode;
@@ -42,10 +42,28 @@ public record ReadPlan(
     PinnedSpec spec)
     implements Serializable {
   /** Stands for a latest version that has not been looked up. */
-  public static final long UNKNOWN = -1;
+  static final long UNKNOWN = -1;
 
   /** Looks at the table, and refuses whatever cannot be read. */
-  public static ReadPlan resolve(Choices choices, long latestVersion) {
+  public static ReadPlan resolve(Choices choices) {
+    return resolve(choices, UNKNOWN);
+  }
+
+  /** This plan for fewer columns and rows. The latest version stays what it was. */
+  public ReadPlan narrowed(
+      List<ColumnPath> projection, List<MetadataColumn> metadata, Condition rows, long limit) {
+    return resolve(choices.narrowed(projection, metadata, rows, limit), latestVersion);
+  }
+
+  private static ReadPlan resolve(Choices choices, long latestVersion) {
+    if (choices.limit() != Long.MAX_VALUE
+        && choices.changes() == ChangeMode.CHANGELOG
+        && choices.readsCommits()) {
+      throw new DeltaException(
+              ErrorCode.INVALID_ARGUMENT,
+              "A changelog cannot be cut off at a limit. Leave the limit out.")
+          .inTable(choices.access().location());
+    }
     try (OpenTable open = choices.access().open()) {
       BoundsResolver resolver = new BoundsResolver(open.table(), choices, latestVersion);
       Bounds bounds = resolver.resolve();
@@ -125,7 +143,17 @@ public record ReadPlan(
     return choices.tuning();
   }
 
-  /** The size of what is read, if that is one snapshot. It reads the log. */
+  /** The version that was latest at planning, if just that is read; else empty. */
+  public OptionalLong latestVersionRead() {
+    return choices.snapshot() == null && choices.end() == null && !choices.readsCommits()
+        ? OptionalLong.of(bounds.lastVersion())
+        : OptionalLong.empty();
+  }
+
+  /**
+   * The size of what is read, from the log, if that is one snapshot. The number of rows is given
+   * only if a read is sure to give that many.
+   */
   public Optional<ScanTotals> totals() {
     if (!bounds.isOneSnapshot()) {
       return Optional.empty();

@@ -29,7 +29,7 @@ public interface LogOwner {
   void published(long version);
 
   /** Whether clients may do this to the table. */
-  default boolean permits(Housekeeping work) {
+  default boolean permits(RestrictedWork work) {
     return false;
   }
 

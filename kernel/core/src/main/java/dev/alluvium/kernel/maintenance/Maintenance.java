@@ -4,7 +4,7 @@ import dev.alluvium.kernel.data.Cursor;
 import java.util.List;
 
 /**
- * An optimize or a vacuum of one table: {@link #plan} it, {@link MaintenanceTask#run} each task
+ * An optimize or a vacuum of one table: {@link #plan} it, give each task to {@code DeltaTable.run}
  * anywhere, and {@link #finish} with the results. Stopping at any point leaves the table whole.
  */
 public interface Maintenance {

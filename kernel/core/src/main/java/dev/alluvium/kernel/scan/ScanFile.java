@@ -20,7 +20,7 @@ public interface ScanFile {
   long modificationTime();
 
   /** What the rows of this file are. */
-  Content content();
+  Kind kind();
 
   /** Parts of about this size that together hold each row once, in the file's order. */
   List<ScanFile> split(long targetBytes);
@@ -29,7 +29,7 @@ public interface ScanFile {
   byte[] toBytes();
 
   /** The change types among a file's rows. */
-  enum Content {
+  enum Kind {
     /** Rows of a snapshot, or rows that a commit inserted. */
     INSERTS,
     /** Rows that a commit deleted. */

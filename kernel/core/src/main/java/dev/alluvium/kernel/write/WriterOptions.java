@@ -39,4 +39,12 @@ public record WriterOptions(
     this.maxFileRows = maxFileRows;
     this.bufferBytes = bufferBytes;
   }
+
+  public WriterOptions withTargetFileBytes(long bytes) {
+    return new WriterOptions(compression, bytes, maxFileRows, bufferBytes);
+  }
+
+  public WriterOptions withBufferBytes(long bytes) {
+    return new WriterOptions(compression, targetFileBytes, maxFileRows, bytes);
+  }
 }

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.alluvium.kernel.DeltaTable;
 import dev.alluvium.kernel.Manual;
-import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.types.ColumnPath;
 import java.io.IOException;
@@ -20,7 +19,6 @@ class ManualTest {
   void theExamplesWork(@TempDir Path dir) {
     Rows rows = new Rows(dir, Rows.FLAT).append(0, 5).append(5, 10);
     DeltaTable table = rows.table;
-    Engine engine = rows.engine;
 
     MaintenanceReport merged = table.snapshot().optimize(OptimizeRequest.DEFAULT).execute();
 
@@ -28,7 +26,7 @@ class ManualTest {
         table.snapshot().optimize(OptimizeRequest.DEFAULT.zOrderBy(ColumnPath.of("id")));
     List<MaintenanceResult> results = new ArrayList<>();
     for (byte[] task : optimize.plan().map(MaintenanceTask::toBytes).toList()) {
-      byte[] result = MaintenanceTask.fromBytes(task).run(engine).toBytes(); // On any worker.
+      byte[] result = table.run(MaintenanceTask.fromBytes(task)).toBytes(); // On any worker.
       results.add(MaintenanceResult.fromBytes(result));
     }
     MaintenanceReport ordered = optimize.finish(results);

@@ -155,7 +155,7 @@ final class Rows {
   /** Runs the tasks as another process would. */
   List<MaintenanceResult> run(Maintenance work) {
     return work.plan()
-        .map(task -> MaintenanceTask.fromBytes(task.toBytes()).run(engine).toBytes())
+        .map(task -> table.run(MaintenanceTask.fromBytes(task.toBytes())).toBytes())
         .map(MaintenanceResult::fromBytes)
         .toList();
   }

@@ -3,6 +3,7 @@ package dev.alluvium.kernel.maintenance;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.alluvium.kernel.DeltaTable;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.errors.ErrorCode;
 import java.util.Base64;
@@ -70,7 +71,12 @@ class StoredFormsTest {
     Maintenance optimize = table.latest().optimize(OptimizeRequest.DEFAULT);
 
     table.fails(
-        ErrorCode.TABLE_REPLACED, () -> MaintenanceTask.fromBytes(VACUUM_TASK).run(table.engine));
+        ErrorCode.TABLE_REPLACED, () -> table.table.run(MaintenanceTask.fromBytes(VACUUM_TASK)));
+    assertThatThrownBy(
+            () ->
+                DeltaTable.at(table.engine, "memory://bucket/other")
+                    .run(MaintenanceTask.fromBytes(OPTIMIZE_TASK)))
+        .hasMessageContaining("was planned for memory://bucket/t");
     table.fails(
         ErrorCode.TABLE_REPLACED,
         () -> optimize.finish(List.of(MaintenanceResult.fromBytes(OPTIMIZE_RESULT))));

@@ -135,7 +135,7 @@ class VacuumTest {
     List<MaintenanceTask> tasks = table.latest().vacuum(Rows.AT_ONCE).plan().toList();
     table.latest().restore(2);
 
-    tasks.forEach(task -> task.run(table.engine));
+    tasks.forEach(table.table::run);
 
     assertThat(table.ids()).isEqualTo(range(0, 10));
   }

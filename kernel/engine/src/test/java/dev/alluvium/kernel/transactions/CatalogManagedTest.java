@@ -9,10 +9,10 @@ import dev.alluvium.kernel.DeltaTable;
 import dev.alluvium.kernel.Manual;
 import dev.alluvium.kernel.Snapshot;
 import dev.alluvium.kernel.commit.CommitOutcome;
-import dev.alluvium.kernel.commit.Housekeeping;
 import dev.alluvium.kernel.commit.LogOwner;
 import dev.alluvium.kernel.commit.LogTail;
 import dev.alluvium.kernel.commit.Proposal;
+import dev.alluvium.kernel.commit.RestrictedWork;
 import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.FileInfo;
 import dev.alluvium.kernel.engine.Location;
@@ -34,7 +34,7 @@ import dev.alluvium.testkit.InMemoryLogOwner;
 import dev.alluvium.testkit.InMemoryStorage;
 import dev.alluvium.testkit.InterceptedLogOwner;
 import dev.alluvium.testkit.LogOwnerContract;
-import dev.alluvium.testkit.Numbers;
+import dev.alluvium.testkit.internal.Numbers;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.time.Clock;
@@ -205,7 +205,7 @@ class CatalogManagedTest implements LogOwnerContract {
     fails(ErrorCode.UNSUPPORTED_FEATURE, () -> latest.vacuum(VacuumRequest.DEFAULT), "VACUUM");
     fails(ErrorCode.UNSUPPORTED_FEATURE, () -> latest.perform(Upkeep.LOG_CLEANUP), "LOG_CLEANUP");
 
-    owner.permit(Housekeeping.OPTIMIZE);
+    owner.permit(RestrictedWork.OPTIMIZE);
     assertThat(latest.optimize(OptimizeRequest.DEFAULT).execute().filesRemoved()).isEqualTo(10);
     assertThat(Numbers.in(table.snapshot())).hasSize(10);
     table.snapshot().restore(2);
@@ -216,11 +216,14 @@ class CatalogManagedTest implements LogOwnerContract {
   void aVacuumKeepsTheFilesOfUnpublishedCommits() {
     withCommits(2);
     Numbers.appending(engine, table.snapshot(), 3);
-    owner.permit(Housekeeping.VACUUM);
+    owner.permit(RestrictedWork.VACUUM);
     Maintenance vacuum = table.snapshot().vacuum(VacuumRequest.DEFAULT);
     List<MaintenanceTask> tasks = vacuum.plan().toList();
 
-    fails(ErrorCode.UNSUPPORTED_FEATURE, () -> tasks.get(0).run(engine), "catalogManaged");
+    fails(
+        ErrorCode.UNSUPPORTED_FEATURE,
+        () -> DeltaTable.at(engine, table.location()).run(tasks.get(0)),
+        "catalogManaged");
     assertThat(vacuum.finish(tasks.stream().map(table::run).toList()).filesRemoved()).isEqualTo(1);
     assertThat(Numbers.in(table.snapshot())).containsExactly(1L, 2L);
   }
@@ -229,7 +232,7 @@ class CatalogManagedTest implements LogOwnerContract {
   void logCleanUpTakesOldStagedFilesToo() throws IOException {
     withCommits(4);
     table.snapshot(AsOf.version(3)).perform(Upkeep.CHECKPOINT);
-    owner.permit(Housekeeping.LOG_CLEANUP);
+    owner.permit(RestrictedWork.LOG_CLEANUP);
 
     table.snapshot().perform(Upkeep.LOG_CLEANUP);
 

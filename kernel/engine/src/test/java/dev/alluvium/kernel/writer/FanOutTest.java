@@ -2,7 +2,7 @@ package dev.alluvium.kernel.writer;
 
 import static dev.alluvium.kernel.writer.TestTable.buffer;
 import static dev.alluvium.kernel.writer.TestTable.row;
-import static dev.alluvium.testkit.RandomData.comparable;
+import static dev.alluvium.testkit.internal.RandomData.comparable;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.alluvium.kernel.data.Batch;
@@ -14,8 +14,8 @@ import dev.alluvium.kernel.write.DataWriter;
 import dev.alluvium.kernel.write.TableDefinition;
 import dev.alluvium.kernel.write.WriterOptions;
 import dev.alluvium.kernel.write.WrittenFile;
-import dev.alluvium.testkit.RandomData;
 import dev.alluvium.testkit.StorageCall;
+import dev.alluvium.testkit.internal.RandomData;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.alluvium.kernel.writer;
 
 import static dev.alluvium.kernel.writer.TestTable.assertFails;
 import static dev.alluvium.kernel.writer.TestTable.row;
-import static dev.alluvium.testkit.RandomData.comparable;
+import static dev.alluvium.testkit.internal.RandomData.comparable;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.alluvium.engine.DefaultEngine;

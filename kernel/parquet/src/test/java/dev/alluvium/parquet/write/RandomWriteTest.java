@@ -1,6 +1,6 @@
 package dev.alluvium.parquet.write;
 
-import static dev.alluvium.testkit.RandomData.comparable;
+import static dev.alluvium.testkit.internal.RandomData.comparable;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.alluvium.kernel.data.Batch;
@@ -13,7 +13,7 @@ import dev.alluvium.kernel.types.DeltaType;
 import dev.alluvium.kernel.types.Shape;
 import dev.alluvium.kernel.types.StructField;
 import dev.alluvium.kernel.types.StructType;
-import dev.alluvium.testkit.RandomData;
+import dev.alluvium.testkit.internal.RandomData;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

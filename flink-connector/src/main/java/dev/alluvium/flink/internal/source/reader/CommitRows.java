@@ -102,11 +102,11 @@ final class CommitRows {
 
   /** The files that may hold rows of the pass. */
   private Cursor<Listed> files(boolean inserting) {
-    ScanFile.Content other = inserting ? ScanFile.Content.DELETES : ScanFile.Content.INSERTS;
+    ScanFile.Kind other = inserting ? ScanFile.Kind.DELETES : ScanFile.Kind.INSERTS;
     AtomicInteger count = new AtomicInteger();
     return commit
         .changeFiles()
-        .map(file -> file.content() == other ? null : new Listed(count.getAndIncrement(), file));
+        .map(file -> file.kind() == other ? null : new Listed(count.getAndIncrement(), file));
   }
 
   private int indexOf(String fileId, boolean inserting) {
@@ -125,7 +125,7 @@ final class CommitRows {
 
   private Selection select(ScanFile file, FileBatch batch, boolean inserting) {
     Selection rows = batch.batch().selection();
-    if (file.content() != ScanFile.Content.MIXED) {
+    if (file.kind() != ScanFile.Kind.MIXED) {
       return rows;
     }
     ColumnData.Bytes types = (ColumnData.Bytes) batch.batch().column(changeTypeColumn);

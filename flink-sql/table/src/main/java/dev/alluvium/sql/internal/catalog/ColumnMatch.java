@@ -1,6 +1,7 @@
 package dev.alluvium.sql.internal.catalog;
 
-import dev.alluvium.flink.data.DeltaTypes;
+import dev.alluvium.flink.internal.data.DeltaToFlink;
+import dev.alluvium.flink.internal.data.FlinkToDelta;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.errors.NearestName;
@@ -28,7 +29,7 @@ final class ColumnMatch {
 
   /** Refuses any difference but order, letter case, nullability and the kind of a timestamp. */
   static void require(ResolvedSchema declared, StructType table) {
-    RowType flink = DeltaTypes.toFlink(table);
+    RowType flink = DeltaToFlink.rowType(table);
     RowType physical = (RowType) declared.toPhysicalRowDataType().getLogicalType();
     Set<String> missing = new LinkedHashSet<>(table.names());
     for (RowType.RowField column : physical.getFields()) {
@@ -61,7 +62,7 @@ final class ColumnMatch {
       return declared;
     }
     List<SchemaText.Field> columns = new ArrayList<>();
-    for (RowType.RowField field : DeltaTypes.toFlink(table).getFields()) {
+    for (RowType.RowField field : DeltaToFlink.rowType(table).getFields()) {
       columns.add(
           SchemaText.Field.of(
               Column.physical(
@@ -72,7 +73,7 @@ final class ColumnMatch {
   }
 
   static DeltaType deltaType(String column, LogicalType type) {
-    return DeltaTypes.toDelta(new RowType(List.of(new RowType.RowField(column, type))))
+    return FlinkToDelta.schema(new RowType(List.of(new RowType.RowField(column, type))))
         .field(0)
         .type();
   }

@@ -1,7 +1,7 @@
 package dev.alluvium.sql.internal.catalog;
 
 import dev.alluvium.catalog.TableEntry;
-import dev.alluvium.flink.data.DeltaTypes;
+import dev.alluvium.flink.internal.data.DeltaToFlink;
 import dev.alluvium.kernel.actions.Metadata;
 import dev.alluvium.kernel.types.StructField;
 import dev.alluvium.kernel.types.StructType;
@@ -58,7 +58,7 @@ final class Declarations {
 
   /** Whether the table's own schema says all that this one does. */
   static boolean isPlain(ResolvedSchema schema, StructType table) {
-    RowType plain = DeltaTypes.toFlink(table);
+    RowType plain = DeltaToFlink.rowType(table);
     return schema.getPrimaryKey().isEmpty()
         && schema.getWatermarkSpecs().isEmpty()
         && schema.getColumns().stream().allMatch(Column::isPhysical)
@@ -86,7 +86,7 @@ final class Declarations {
     Map<String, String> renamed = new HashMap<>();
     Set<String> changed = new HashSet<>();
     boolean keyed = !lostKey(table);
-    List<LogicalType> types = DeltaTypes.toFlink(table).getChildren();
+    List<LogicalType> types = DeltaToFlink.rowType(table).getChildren();
     for (StructField column : inOrder(table)) {
       Optional<Field> field = declarationOf(column);
       boolean isKey = keyed && field.filter(f -> declared.key().contains(f.name())).isPresent();

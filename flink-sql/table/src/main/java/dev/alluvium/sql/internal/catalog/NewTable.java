@@ -1,6 +1,6 @@
 package dev.alluvium.sql.internal.catalog;
 
-import dev.alluvium.flink.data.DeltaTypes;
+import dev.alluvium.flink.internal.data.FlinkToDelta;
 import dev.alluvium.kernel.DeltaTable;
 import dev.alluvium.kernel.Snapshot;
 import dev.alluvium.kernel.actions.Metadata;
@@ -36,7 +36,8 @@ record NewTable(TableDefinition definition, String comment, Map<String, String> 
 
   static NewTable of(ResolvedCatalogTable table, TableOptions options) {
     ResolvedSchema flink = table.getResolvedSchema();
-    StructType plain = DeltaTypes.toDelta((RowType) flink.toPhysicalRowDataType().getLogicalType());
+    StructType plain =
+        FlinkToDelta.schema((RowType) flink.toPhysicalRowDataType().getLogicalType());
     StructType schema =
         new StructType(
             plain.fields().stream()

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.alluvium.catalog.TableEntry;
 import dev.alluvium.catalog.TableName;
-import dev.alluvium.flink.OpenTable;
+import dev.alluvium.flink.internal.OpenTable;
 import dev.alluvium.kernel.Snapshot;
 import dev.alluvium.kernel.actions.Metadata;
 import dev.alluvium.kernel.errors.DeltaException;

@@ -3,9 +3,11 @@ package dev.alluvium.sql.internal.catalog;
 import dev.alluvium.catalog.MetastoreException;
 import dev.alluvium.catalog.TableEntry;
 import dev.alluvium.catalog.TableName;
-import dev.alluvium.flink.OpenTable;
-import dev.alluvium.flink.TableAccess;
-import dev.alluvium.flink.sink.DeltaSink;
+import dev.alluvium.flink.internal.OpenTable;
+import dev.alluvium.flink.internal.TableAccess;
+import dev.alluvium.flink.internal.sink.JobShape;
+import dev.alluvium.flink.internal.sink.PlannedSink;
+import dev.alluvium.flink.sink.DeltaSinkBuilder;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.write.TableChange;
 import dev.alluvium.sql.internal.metadata.MetadataTable;
@@ -163,7 +165,7 @@ final class TableAsSelect implements DynamicTableSink, SupportsStaging, Supports
     @Override
     public DataStreamSink<?> consumeDataStream(ProviderContext context, DataStream<RowData> rows) {
       if (plan == null) {
-        if (DeltaSink.isEndless(rows)) {
+        if (JobShape.endlessSource(rows).isPresent()) {
           throw new ValidationException(
               "The table exists, so CREATE TABLE IF NOT EXISTS AS would consume its endless input and write nothing. Use INSERT INTO.");
         }
@@ -171,13 +173,13 @@ final class TableAsSelect implements DynamicTableSink, SupportsStaging, Supports
       }
       Publication publication = plan.publication();
       if (publication == null) {
-        return plan.sink().providerWith(builder -> builder).consumeDataStream(context, rows);
+        return plan.sink().providerWith(DeltaSinkBuilder::build).consumeDataStream(context, rows);
       }
       List<TableChange> changes = plan.changes();
-      if (changes.isEmpty() && DeltaSink.isEndless(rows)) {
+      if (changes.isEmpty() && JobShape.endlessSource(rows).isPresent()) {
         // There is no end to wait for, so the table is named as soon as the sink accepts the job.
-        DataStreamSinkProvider sink = plan.sink().providerWith(builder -> builder);
-        DeltaSink.checkJob(rows);
+        DataStreamSinkProvider sink = plan.sink().providerWith(DeltaSinkBuilder::build);
+        JobShape.checkAppend(rows);
         publication.publishNow(lake);
         return sink.consumeDataStream(context, rows);
       }
@@ -189,10 +191,12 @@ final class TableAsSelect implements DynamicTableSink, SupportsStaging, Supports
       }
       return plan.sink()
           .providerWith(
-              builder ->
-                  (changes.isEmpty() ? builder : builder.overwriteAndAlter(changes))
-                      .mergeSchema(false)
-                      .onCompletion(publication))
+              builder -> {
+                if (!changes.isEmpty()) {
+                  builder.overwriteAndAlter(changes);
+                }
+                return ((PlannedSink) builder.mergeSchema(false).build()).onCompletion(publication);
+              })
           .consumeDataStream(context, rows);
     }
   }

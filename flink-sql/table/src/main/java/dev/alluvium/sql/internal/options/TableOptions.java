@@ -3,7 +3,7 @@ package dev.alluvium.sql.internal.options;
 import dev.alluvium.catalog.TableLink;
 import dev.alluvium.engine.StorageOptions;
 import dev.alluvium.flink.NamedTable;
-import dev.alluvium.flink.TableAccess;
+import dev.alluvium.flink.internal.TableAccess;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.errors.NearestName;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package dev.alluvium.sql.internal.procedures;
 
-import dev.alluvium.flink.OpenTable;
-import dev.alluvium.flink.data.DeltaTypes;
+import dev.alluvium.flink.internal.OpenTable;
+import dev.alluvium.flink.internal.data.DeltaToFlink;
 import dev.alluvium.kernel.Snapshot;
 import dev.alluvium.kernel.engine.ParquetOptions;
 import dev.alluvium.kernel.expressions.Condition;
@@ -83,7 +83,8 @@ public final class OptimizeProcedure implements Procedure {
   private static Condition partitions(String text, Arguments call) {
     try (OpenTable open = call.open()) {
       Snapshot snapshot = open.table().snapshot();
-      return PartitionList.parse(text, snapshot.metadata(), DeltaTypes.toFlink(snapshot.schema()));
+      return PartitionList.parse(
+          text, snapshot.metadata(), DeltaToFlink.rowType(snapshot.schema()));
     }
   }
 

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.UnaryOperator;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
@@ -180,9 +180,9 @@ public class DeltaTableSink
     return SinkV2Provider.of(sink, options.get(SinkOptions.PARALLELISM).orElse(null));
   }
 
-  /** The provider of a plain insert, with more settings than the options give. */
-  public DataStreamSinkProvider providerWith(UnaryOperator<DeltaSinkBuilder> more) {
-    return new Labelled(more.apply(builder()).build(), options);
+  /** The provider of a plain insert, whose sink the caller finishes. */
+  public DataStreamSinkProvider providerWith(Function<DeltaSinkBuilder, DeltaSink> finish) {
+    return new Labelled(finish.apply(builder()), options);
   }
 
   @Override

@@ -2,6 +2,8 @@ package dev.alluvium.sql.internal.source;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.alluvium.flink.internal.source.ReadPlan;
+import dev.alluvium.flink.internal.source.planned.PlannedSource;
 import dev.alluvium.flink.source.DeltaSource;
 import dev.alluvium.kernel.expressions.Condition;
 import dev.alluvium.kernel.scan.MetadataColumn;
@@ -65,7 +67,7 @@ public final class DeltaTableSource
         SupportsRowLevelModificationScan,
         SupportsAggregatePushDown {
   /** Every declared column, followed by every metadata column. */
-  private final DeltaSource whole;
+  private final ReadPlan whole;
 
   private final RowType declared;
   private final SourceOptions options;
@@ -80,7 +82,7 @@ public final class DeltaTableSource
   private @Nullable LogCount count;
   private boolean feedsChange;
 
-  private DeltaTableSource(DeltaSource whole, RowType declared, SourceOptions options) {
+  private DeltaTableSource(ReadPlan whole, RowType declared, SourceOptions options) {
     this.whole = whole;
     this.declared = declared;
     this.options = options;
@@ -93,7 +95,8 @@ public final class DeltaTableSource
     RowType declared = (RowType) physicalRow.getLogicalType();
     DeltaSource whole =
         options.toBuilder().rowType(declared).metadata(MetadataColumn.values()).build();
-    DeltaTableSource source = new DeltaTableSource(whole, declared, options);
+    DeltaTableSource source =
+        new DeltaTableSource(((PlannedSource) whole).plan(), declared, options);
     declared.getFieldNames().forEach(name -> source.fields.put(name, ColumnPath.of(name)));
     return source;
   }
@@ -113,7 +116,7 @@ public final class DeltaTableSource
     if (count != null) {
       return new StreamProvider(count::stream, true);
     }
-    DeltaSource source = source();
+    DeltaSource source = new PlannedSource(plan());
     WatermarkStrategy<RowData> strategy = watermarks;
     return strategy == null
         ? SourceProvider.of(source)
@@ -184,7 +187,8 @@ public final class DeltaTableSource
   public Map<String, DataType> listReadableMetadata() {
     Map<String, DataType> readable = new LinkedHashMap<>();
     for (MetadataColumn column : MetadataColumn.values()) {
-      LogicalType type = whole.rowType().getTypeAt(declared.getFieldCount() + readable.size());
+      LogicalType type =
+          whole.layout().produced().getTypeAt(declared.getFieldCount() + readable.size());
       readable.put(column.field().name(), TypeConversions.fromLogicalToDataType(type));
     }
     return readable;
@@ -253,16 +257,12 @@ public final class DeltaTableSource
   private OptionalLong rowsInLog() {
     return options.isStreaming()
         ? OptionalLong.empty()
-        : source().totals().map(ScanTotals::rows).orElse(OptionalLong.empty());
+        : plan().totals().map(ScanTotals::rows).orElse(OptionalLong.empty());
   }
 
-  private DeltaSource source() {
-    return whole.toBuilder()
-        .project(List.copyOf(fields.values()))
-        .metadata(metadata.toArray(new MetadataColumn[0]))
-        .skipUnless(new Condition.All(conditions))
-        .limit(limit)
-        .build();
+  private ReadPlan plan() {
+    return whole.narrowed(
+        List.copyOf(fields.values()), metadata, new Condition.All(conditions), limit);
   }
 
   private record StreamProvider(

@@ -1,7 +1,7 @@
 package dev.alluvium.sql.internal.table;
 
 import dev.alluvium.flink.NamedTable;
-import dev.alluvium.flink.TableAccess;
+import dev.alluvium.flink.internal.TableAccess;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;

@@ -88,7 +88,7 @@ final class LoggedCommit implements CommitChanges {
         () ->
             effect() == Effect.NONE
                 ? Cursor.of(List.of())
-                : adds(false).map(add -> DataFile.of(add, change(ScanFile.Content.INSERTS))));
+                : adds(false).map(add -> DataFile.of(add, change(ScanFile.Kind.INSERTS))));
   }
 
   @Override
@@ -142,16 +142,14 @@ final class LoggedCommit implements CommitChanges {
   private Cursor<ScanFile> changesOf(AddFile add) {
     RemoveFile before = actions.replacedRemove(add.path());
     if (before == null) {
-      return Cursor.of(List.of(DataFile.of(add, change(ScanFile.Content.INSERTS))));
+      return Cursor.of(List.of(DataFile.of(add, change(ScanFile.Kind.INSERTS))));
     }
     List<ScanFile> files = new ArrayList<>();
     if (add.deletionVector() != null) {
-      files.add(
-          rowsOf(add, add.deletionVector(), before.deletionVector(), ScanFile.Content.DELETES));
+      files.add(rowsOf(add, add.deletionVector(), before.deletionVector(), ScanFile.Kind.DELETES));
     }
     if (before.deletionVector() != null) {
-      files.add(
-          rowsOf(add, before.deletionVector(), add.deletionVector(), ScanFile.Content.INSERTS));
+      files.add(rowsOf(add, before.deletionVector(), add.deletionVector(), ScanFile.Kind.INSERTS));
     }
     return Cursor.of(files);
   }
@@ -160,7 +158,7 @@ final class LoggedCommit implements CommitChanges {
       AddFile add,
       @Nullable DeletionVector only,
       @Nullable DeletionVector except,
-      ScanFile.Content content) {
+      ScanFile.Kind kind) {
     return new DataFile(
         add.path(),
         add.size(),
@@ -172,7 +170,7 @@ final class LoggedCommit implements CommitChanges {
         only,
         add.baseRowId(),
         add.defaultRowCommitVersion(),
-        change(content));
+        change(kind));
   }
 
   private Cursor<ScanFile> removedFiles() {
@@ -184,7 +182,7 @@ final class LoggedCommit implements CommitChanges {
               if (actions.replacedRemove(remove.path()) != null) {
                 return null;
               }
-              DataFile.Change change = change(ScanFile.Content.DELETES);
+              DataFile.Change change = change(ScanFile.Kind.DELETES);
               DataFile file;
               if (isBare(remove)) {
                 // If the table did not have the file, its removal deleted no row.
@@ -250,11 +248,11 @@ final class LoggedCommit implements CommitChanges {
             null,
             null,
             null,
-            change(ScanFile.Content.MIXED))
+            change(ScanFile.Kind.MIXED))
         : null;
   }
 
-  private DataFile.Change change(ScanFile.Content content) {
-    return new DataFile.Change(version(), timestamp, content);
+  private DataFile.Change change(ScanFile.Kind kind) {
+    return new DataFile.Change(version(), timestamp, kind);
   }
 }

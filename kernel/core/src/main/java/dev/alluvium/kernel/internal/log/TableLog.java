@@ -1,10 +1,10 @@
 package dev.alluvium.kernel.internal.log;
 
 import dev.alluvium.kernel.actions.Protocol;
-import dev.alluvium.kernel.commit.Housekeeping;
 import dev.alluvium.kernel.commit.LogOwner;
 import dev.alluvium.kernel.commit.LogTail;
 import dev.alluvium.kernel.commit.RatifiedCommit;
+import dev.alluvium.kernel.commit.RestrictedWork;
 import dev.alluvium.kernel.data.Cursor;
 import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.FileInfo;
@@ -94,11 +94,11 @@ public final class TableLog {
     }
   }
 
-  public boolean permits(Housekeeping work) {
+  public boolean permits(RestrictedWork work) {
     return owner == null || owner.permits(work);
   }
 
-  public void requirePermission(Housekeeping work) {
+  public void requirePermission(RestrictedWork work) {
     if (!permits(work)) {
       throw new DeltaException(
           ErrorCode.UNSUPPORTED_FEATURE,

@@ -1,6 +1,6 @@
 package dev.alluvium.kernel.internal.maintenance;
 
-import dev.alluvium.kernel.commit.Housekeeping;
+import dev.alluvium.kernel.commit.RestrictedWork;
 import dev.alluvium.kernel.data.Batch;
 import dev.alluvium.kernel.data.Cursor;
 import dev.alluvium.kernel.errors.DeltaException;
@@ -47,7 +47,7 @@ public final class Optimize implements Maintenance {
   /** Refuses a table or a request that cannot be served. */
   public Optimize(TableState state, OptimizeRequest request) {
     TableFeatures.check(state.protocol(), state.metadata(), Access.APPEND);
-    state.log().requirePermission(Housekeeping.OPTIMIZE);
+    state.log().requirePermission(RestrictedWork.OPTIMIZE);
     this.state = state;
     this.request = request;
     this.context = new TableContext(state.root());
@@ -95,7 +95,7 @@ public final class Optimize implements Maintenance {
       if (task == null) {
         break;
       }
-      results.add(task.run(state.engine()));
+      results.add(TableTask.runOn(state.log(), task));
       files += task.inputs().size();
       bytes += task.sizeInBytes();
     }

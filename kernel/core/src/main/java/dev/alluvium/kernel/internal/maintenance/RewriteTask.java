@@ -1,15 +1,15 @@
 package dev.alluvium.kernel.internal.maintenance;
 
-import dev.alluvium.kernel.engine.Engine;
+import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.engine.ParquetOptions;
 import dev.alluvium.kernel.internal.codec.TagReader;
 import dev.alluvium.kernel.internal.codec.TagWriter;
 import dev.alluvium.kernel.internal.features.TableCodec;
+import dev.alluvium.kernel.internal.log.TableLog;
 import dev.alluvium.kernel.internal.read.DataFile;
 import dev.alluvium.kernel.internal.read.TableContext;
 import dev.alluvium.kernel.internal.writer.TableWriteSpec;
 import dev.alluvium.kernel.maintenance.MaintenanceResult;
-import dev.alluvium.kernel.maintenance.MaintenanceTask;
 import dev.alluvium.kernel.types.ColumnPath;
 import dev.alluvium.kernel.write.WriterOptions;
 import java.util.List;
@@ -33,7 +33,7 @@ record RewriteTask(
     int ranges,
     WriterOptions files,
     Map<String, String> tags)
-    implements MaintenanceTask {
+    implements TableTask {
 
   static final String CLUSTERING_PROVIDER = "alluvium";
 
@@ -105,8 +105,14 @@ record RewriteTask(
   }
 
   @Override
-  public MaintenanceResult run(Engine engine) {
-    return new TableContext(table.root(), version).get(() -> new Rewriter(engine, this).run());
+  public Location root() {
+    return table.root();
+  }
+
+  @Override
+  public MaintenanceResult run(TableLog log) {
+    return new TableContext(table.root(), version)
+        .get(() -> new Rewriter(log.engine(), this).run());
   }
 
   @Override

@@ -1,13 +1,11 @@
 package dev.alluvium.kernel.internal.maintenance;
 
-import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.internal.codec.TagReader;
 import dev.alluvium.kernel.internal.codec.TagWriter;
 import dev.alluvium.kernel.internal.log.TableLog;
 import dev.alluvium.kernel.internal.read.TableContext;
 import dev.alluvium.kernel.maintenance.MaintenanceResult;
-import dev.alluvium.kernel.maintenance.MaintenanceTask;
 
 /**
  * One share of a vacuum: the files and directories in the table's root whose names hash to it.
@@ -15,7 +13,7 @@ import dev.alluvium.kernel.maintenance.MaintenanceTask;
  * @param cutoff what was written or removed after this time is kept, in milliseconds
  */
 record SweepTask(Location root, String tableId, long cutoff, int share, int shares, boolean dryRun)
-    implements MaintenanceTask {
+    implements TableTask {
 
   private static final int ROOT = 1;
   private static final int TABLE_ID = 2;
@@ -45,11 +43,7 @@ record SweepTask(Location root, String tableId, long cutoff, int share, int shar
   }
 
   @Override
-  public MaintenanceResult run(Engine engine) {
-    return run(new TableLog(engine, root, null));
-  }
-
-  MaintenanceResult run(TableLog log) {
+  public MaintenanceResult run(TableLog log) {
     return new TableContext(root).get(() -> new Sweeper(log, this).run());
   }
 

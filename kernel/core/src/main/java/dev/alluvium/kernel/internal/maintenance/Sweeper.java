@@ -1,6 +1,6 @@
 package dev.alluvium.kernel.internal.maintenance;
 
-import dev.alluvium.kernel.commit.Housekeeping;
+import dev.alluvium.kernel.commit.RestrictedWork;
 import dev.alluvium.kernel.data.Cursor;
 import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.FileInfo;
@@ -67,7 +67,7 @@ final class Sweeper {
     if (!state.metadata().id().equals(task.tableId())) {
       throw TableState.replaced(task.tableId(), state.metadata().id());
     }
-    state.log().requirePermission(Housekeeping.VACUUM);
+    state.log().requirePermission(RestrictedWork.VACUUM);
     TableFeatures.checkMaintainable(state.protocol(), state.metadata());
   }
 

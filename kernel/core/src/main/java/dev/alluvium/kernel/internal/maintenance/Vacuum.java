@@ -1,12 +1,11 @@
 package dev.alluvium.kernel.internal.maintenance;
 
-import dev.alluvium.kernel.commit.Housekeeping;
+import dev.alluvium.kernel.commit.RestrictedWork;
 import dev.alluvium.kernel.data.Cursor;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.internal.features.TableFeatures;
 import dev.alluvium.kernel.internal.features.TableProperty;
-import dev.alluvium.kernel.internal.log.TableLog;
 import dev.alluvium.kernel.internal.log.TableState;
 import dev.alluvium.kernel.internal.read.TableContext;
 import dev.alluvium.kernel.maintenance.Maintenance;
@@ -32,16 +31,9 @@ public final class Vacuum implements Maintenance {
     retentionOf(this.state, request);
   }
 
-  /** Runs any task of the table. That of a vacuum reads the log, and so needs its owner. */
-  public static MaintenanceResult run(MaintenanceTask task, TableLog log) {
-    return task instanceof SweepTask sweep && sweep.root().equals(log.root())
-        ? sweep.run(log)
-        : task.run(log.engine());
-  }
-
   /** Only the latest version says what must be kept: the retention may have been raised. */
   private static Duration retentionOf(TableState latest, VacuumRequest request) {
-    latest.log().requirePermission(Housekeeping.VACUUM);
+    latest.log().requirePermission(RestrictedWork.VACUUM);
     TableFeatures.checkMaintainable(latest.protocol(), latest.metadata());
     Duration ofTable = TableProperty.DELETED_FILE_RETENTION.get(latest.metadata());
     Duration retention = Objects.requireNonNullElse(request.retention(), ofTable);
@@ -102,6 +94,6 @@ public final class Vacuum implements Maintenance {
 
   @Override
   public MaintenanceReport execute() {
-    return finish(plan().map(task -> run(task, state.log())).toList());
+    return finish(plan().map(task -> TableTask.runOn(state.log(), task)).toList());
   }
 }

@@ -1,6 +1,5 @@
 package dev.alluvium.kernel.internal.read;
 
-import dev.alluvium.kernel.engine.Content;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.internal.actions.AddFile;
@@ -39,7 +38,7 @@ public record DataFile(
    *
    * @param timestamp milliseconds since the epoch
    */
-  public record Change(long version, long timestamp, Content content) {}
+  public record Change(long version, long timestamp, Kind kind) {}
 
   /** The live rows of an add. */
   public static DataFile of(AddFile add, @Nullable Change change) {
@@ -87,7 +86,7 @@ public record DataFile(
       id.append("|+").append(shortId(only));
     }
     if (change != null) {
-      id.append("|v").append(change.version).append(change.content.name().charAt(0));
+      id.append("|v").append(change.version).append(change.kind.name().charAt(0));
     }
     return (isWhole() ? id : id.append('|').append(start).append('-').append(end)).toString();
   }
@@ -98,8 +97,8 @@ public record DataFile(
   }
 
   @Override
-  public Content content() {
-    return change == null ? Content.INSERTS : change.content;
+  public Kind kind() {
+    return change == null ? Kind.INSERTS : change.kind;
   }
 
   @Override

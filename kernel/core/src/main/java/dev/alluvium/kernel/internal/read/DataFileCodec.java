@@ -23,7 +23,7 @@ final class DataFileCodec {
   private static final int ROW_COMMIT_VERSION = 10;
   private static final int CHANGE_VERSION = 11;
   private static final int CHANGE_TIMESTAMP = 12;
-  private static final int CHANGE_CONTENT = 13;
+  private static final int CHANGE_KIND = 13;
 
   // The fields of a nested deletion vector.
   private static final int STORAGE_TYPE = 1;
@@ -51,19 +51,19 @@ final class DataFileCodec {
     if (change != null) {
       out.number(CHANGE_VERSION, change.version())
           .number(CHANGE_TIMESTAMP, change.timestamp())
-          .string(CHANGE_CONTENT, change.content().name());
+          .string(CHANGE_KIND, change.kind().name());
     }
     return out.toBytes();
   }
 
   static DataFile fromBytes(byte[] bytes) {
-    TagReader in = new TagReader(FORM, bytes, VERSION, CHANGE_CONTENT);
+    TagReader in = new TagReader(FORM, bytes, VERSION, CHANGE_KIND);
     DataFile.Change change =
         in.has(CHANGE_VERSION)
             ? new DataFile.Change(
                 in.number(CHANGE_VERSION),
                 in.number(CHANGE_TIMESTAMP),
-                in.constant(CHANGE_CONTENT, ScanFile.Content.class))
+                in.constant(CHANGE_KIND, ScanFile.Kind.class))
             : null;
     return new DataFile(
         in.string(PATH),

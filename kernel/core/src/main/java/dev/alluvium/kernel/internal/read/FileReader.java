@@ -147,7 +147,7 @@ final class FileReader {
     DeltaType type = column.field().type();
     return switch (column) {
       case CHANGE_TYPE ->
-          switch (file.content()) {
+          switch (file.kind()) {
             case INSERTS -> new Constant(type, "insert");
             case DELETES -> new Constant(type, "delete");
             case MIXED -> changeTypes(fromFile(column.field()));

@@ -4,8 +4,8 @@ import dev.alluvium.kernel.AsOf;
 import dev.alluvium.kernel.DeltaTable;
 import dev.alluvium.kernel.Snapshot;
 import dev.alluvium.kernel.actions.CommitSummary;
-import dev.alluvium.kernel.commit.Housekeeping;
 import dev.alluvium.kernel.commit.LogOwner;
+import dev.alluvium.kernel.commit.RestrictedWork;
 import dev.alluvium.kernel.data.Cursor;
 import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.Location;
@@ -17,7 +17,7 @@ import dev.alluvium.kernel.internal.log.CommitFile;
 import dev.alluvium.kernel.internal.log.CommitTimes;
 import dev.alluvium.kernel.internal.log.TableLog;
 import dev.alluvium.kernel.internal.log.TableState;
-import dev.alluvium.kernel.internal.maintenance.Vacuum;
+import dev.alluvium.kernel.internal.maintenance.TableTask;
 import dev.alluvium.kernel.internal.read.ReadPlan;
 import dev.alluvium.kernel.internal.read.TableContext;
 import dev.alluvium.kernel.internal.transaction.LogTransaction;
@@ -64,13 +64,13 @@ public final class LogTable implements DeltaTable {
   }
 
   @Override
-  public boolean permits(Housekeeping work) {
+  public boolean permits(RestrictedWork work) {
     return context.get(() -> log.permits(work));
   }
 
   @Override
   public MaintenanceResult run(MaintenanceTask task) {
-    return Vacuum.run(task, log);
+    return TableTask.runOn(log, task);
   }
 
   @Override

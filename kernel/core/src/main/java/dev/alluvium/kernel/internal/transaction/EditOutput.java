@@ -64,11 +64,7 @@ final class EditOutput implements AutoCloseable {
             : List.of();
     this.plan = table.plan(ScanRequest.all().select(writes ? schema : StructType.of()));
     WriterOptions options =
-        new WriterOptions(
-            asked.compression(),
-            asked.targetFileBytes(),
-            asked.maxFileRows(),
-            Math.max(1, asked.bufferBytes() / (feeds ? 2 : 1)));
+        asked.withBufferBytes(Math.max(1, asked.bufferBytes() / (feeds ? 2 : 1)));
     RowCopies rows = new RowCopies(table);
     this.data = writes ? open(dataSpec(rows.plain()), options) : null;
     this.feed = feeds ? open(rows.changeSpec(), options) : null;

@@ -2,7 +2,7 @@ package dev.alluvium.kernel.internal.transaction;
 
 import dev.alluvium.kernel.actions.Metadata;
 import dev.alluvium.kernel.actions.Protocol;
-import dev.alluvium.kernel.commit.Housekeeping;
+import dev.alluvium.kernel.commit.RestrictedWork;
 import dev.alluvium.kernel.engine.Content;
 import dev.alluvium.kernel.internal.actions.CommitInfo;
 import dev.alluvium.kernel.internal.actions.DomainMetadata;
@@ -48,7 +48,7 @@ record Offer(
     if (previous != null && previous.segment().lacksCheckpoint(version(), interval)) {
       due.add(version() % interval == 0 ? Upkeep.CHECKPOINT : Upkeep.MISSED_CHECKPOINT);
       if (TableProperty.EXPIRED_LOG_CLEANUP.get(metadata)
-          && log.permits(Housekeeping.LOG_CLEANUP)) {
+          && log.permits(RestrictedWork.LOG_CLEANUP)) {
         due.add(Upkeep.LOG_CLEANUP);
       }
     }

@@ -1,6 +1,6 @@
 package dev.alluvium.kernel.internal.upkeep;
 
-import dev.alluvium.kernel.commit.Housekeeping;
+import dev.alluvium.kernel.commit.RestrictedWork;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.internal.features.TableFeatures;
 import dev.alluvium.kernel.internal.features.TableProperty;
@@ -33,7 +33,7 @@ public final class LogUpkeep {
           }
         }
         case LOG_CLEANUP -> {
-          state.log().requirePermission(Housekeeping.LOG_CLEANUP);
+          state.log().requirePermission(RestrictedWork.LOG_CLEANUP);
           // The catalog must let go of its commits before their files do.
           Publisher.publish(state.log());
           new LogCleaner(state).clean();

@@ -58,14 +58,7 @@ final class TableUpsertWriter implements UpsertWriter {
     this.budget = options.bufferBytes() / 4;
     this.data =
         key.withStatistics()
-            .open(
-                engine,
-                input,
-                new WriterOptions(
-                    options.compression(),
-                    options.targetFileBytes(),
-                    options.maxFileRows(),
-                    options.bufferBytes() - 2 * budget));
+            .open(engine, input, options.withBufferBytes(options.bufferBytes() - 2 * budget));
     this.drafts = new Drafts(engine.storage());
     this.buffer = new ChangeBuffer(input, storedKey);
   }

@@ -1,7 +1,7 @@
 package dev.alluvium.kernel.commit;
 
 /** Work on a catalog-managed table that needs its catalog's permission. */
-public enum Housekeeping {
+public enum RestrictedWork {
   OPTIMIZE,
   VACUUM,
   LOG_CLEANUP

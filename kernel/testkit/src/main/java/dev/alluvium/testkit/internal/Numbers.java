@@ -1,8 +1,9 @@
-package dev.alluvium.testkit;
+package dev.alluvium.testkit.internal;
 
 import dev.alluvium.kernel.DeltaTable;
 import dev.alluvium.kernel.Snapshot;
 import dev.alluvium.kernel.data.Batch;
+import dev.alluvium.kernel.data.Cursor;
 import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.types.Primitive;
 import dev.alluvium.kernel.types.StructField;
@@ -38,7 +39,7 @@ public final class Numbers {
 
   /** The first column, in rising order. */
   public static List<Long> in(Snapshot snapshot) {
-    return Samples.rows(snapshot.scan().execute()).stream()
+    return snapshot.scan().execute().flatMap(batch -> Cursor.of(batch.rows())).toList().stream()
         .map(row -> (Long) row.get(0))
         .sorted()
         .toList();

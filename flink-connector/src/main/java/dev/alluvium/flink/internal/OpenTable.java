@@ -1,4 +1,4 @@
-package dev.alluvium.flink;
+package dev.alluvium.flink.internal;
 
 import dev.alluvium.kernel.AsOf;
 import dev.alluvium.kernel.DeltaTable;

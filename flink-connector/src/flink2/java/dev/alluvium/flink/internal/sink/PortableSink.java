@@ -1,4 +1,4 @@
-package dev.alluvium.flink.sink;
+package dev.alluvium.flink.internal.sink;
 
 import org.apache.flink.api.connector.sink2.Sink;
 

@@ -1,10 +1,11 @@
-package dev.alluvium.flink;
+package dev.alluvium.flink.internal;
 
 import dev.alluvium.catalog.Metastore;
 import dev.alluvium.catalog.MetastoreConfig;
 import dev.alluvium.catalog.MetastoreProvider;
 import dev.alluvium.engine.DefaultEngine;
 import dev.alluvium.engine.StorageOptions;
+import dev.alluvium.flink.NamedTable;
 import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.errors.DeltaException;

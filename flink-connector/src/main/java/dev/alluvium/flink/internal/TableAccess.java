@@ -1,10 +1,11 @@
-package dev.alluvium.flink;
+package dev.alluvium.flink.internal;
 
 import dev.alluvium.catalog.MetastoreException;
 import dev.alluvium.catalog.TableEntry;
 import dev.alluvium.catalog.TableLink;
 import dev.alluvium.engine.DefaultEngine;
 import dev.alluvium.engine.StorageOptions;
+import dev.alluvium.flink.NamedTable;
 import dev.alluvium.kernel.DeltaTable;
 import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.Location;

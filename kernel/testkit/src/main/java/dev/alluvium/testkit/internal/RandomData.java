@@ -1,4 +1,4 @@
-package dev.alluvium.testkit;
+package dev.alluvium.testkit.internal;
 
 import dev.alluvium.kernel.data.Values;
 import dev.alluvium.kernel.types.ArrayType;

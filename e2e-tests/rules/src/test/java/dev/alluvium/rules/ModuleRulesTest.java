@@ -1,33 +1,23 @@
-package dev.alluvium.e2e;
+package dev.alluvium.rules;
 
-import static com.tngtech.archunit.base.DescribedPredicate.alwaysTrue;
-import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static java.util.Map.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
-import com.tngtech.archunit.core.domain.JavaMember;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.domain.properties.HasModifiers;
-import com.tngtech.archunit.core.importer.ClassFileImporter;
-import dev.alluvium.engine.DefaultEngine;
-import dev.alluvium.flink.lookup.DeltaLookup;
-import dev.alluvium.flink.lookup.DeltaLookupBuilder;
-import dev.alluvium.flink.sink.DeltaSink;
-import dev.alluvium.flink.sink.DeltaSinkBuilder;
-import dev.alluvium.flink.source.DeltaSource;
-import dev.alluvium.flink.source.DeltaSourceBuilder;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
-import org.apache.flink.api.connector.source.Source;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -38,26 +28,53 @@ class ModuleRulesTest {
   private static final String PARQUET = "dev.alluvium.parquet";
   private static final String ENGINE = "dev.alluvium.engine";
   private static final String CATALOG = "dev.alluvium.catalog";
+  private static final String OBJECT_STORE = "dev.alluvium.internal.objectstore";
+  private static final String AWS = "dev.alluvium.aws";
+  private static final String AZURE = "dev.alluvium.azure";
+  private static final String GCP = "dev.alluvium.gcp";
+  private static final String HADOOP = "dev.alluvium.hadoop";
+  private static final String HIVE = "dev.alluvium.hive";
+  private static final String UNITY = "dev.alluvium.unity";
+  private static final String TESTKIT = "dev.alluvium.testkit";
   private static final String CONNECTOR = "dev.alluvium.flink";
   private static final String SQL = "dev.alluvium.sql";
   private static final String FLINK = "org.apache.flink";
+  private static final String SOURCE = FLINK + ".api.connector.source.Source";
 
   private static final Map<String, List<String>> MAY_USE =
-      Map.of(
-          CORE, List.of(),
-          PARQUET, List.of(CORE),
-          ENGINE, List.of(CORE, PARQUET),
-          CATALOG, List.of(CORE),
-          CONNECTOR, List.of(CORE, ENGINE, CATALOG, FLINK),
-          SQL, List.of(CORE, ENGINE, CATALOG, CONNECTOR, FLINK));
+      Map.ofEntries(
+          entry(CORE, List.of()),
+          entry(PARQUET, List.of(CORE)),
+          entry(ENGINE, List.of(CORE, PARQUET)),
+          entry(CATALOG, List.of(CORE)),
+          entry(OBJECT_STORE, List.of(CORE, ENGINE)),
+          entry(AWS, List.of(CORE, ENGINE, CATALOG, OBJECT_STORE)),
+          entry(AZURE, List.of(CORE, ENGINE, OBJECT_STORE)),
+          entry(GCP, List.of(CORE, ENGINE, OBJECT_STORE)),
+          entry(HADOOP, List.of(CORE, ENGINE)),
+          entry(HIVE, List.of(CORE, CATALOG)),
+          entry(UNITY, List.of(CORE, ENGINE, CATALOG)),
+          entry(TESTKIT, List.of(CORE, CATALOG)),
+          entry(CONNECTOR, List.of(CORE, ENGINE, CATALOG, FLINK)),
+          entry(SQL, List.of(CORE, ENGINE, CATALOG, CONNECTOR, FLINK)));
 
-  private static final JavaClasses PRODUCT =
-      new ClassFileImporter()
-          .withImportOption(location -> !location.contains("/test-classes/"))
-          .importPackages(MAY_USE.keySet());
+  /** Each builds internal classes, which use the public types beside it. */
+  private static final String ENTRY_POINTS =
+      "DeltaTable|ScanSpec|ScanFile|WriteSpec|WrittenFile|RowEdits|MaintenanceTask|MaintenanceResult"
+          + "|DefaultEngine|Delta(Source|Sink|Lookup)(Builder)?";
+
+  private static final JavaClasses PRODUCT = Product.CLASSES;
 
   static Set<String> modules() {
     return new TreeSet<>(MAY_USE.keySet());
+  }
+
+  @Test
+  void everyClassIsInAModuleThatHasRules() {
+    classes()
+        .should()
+        .resideInAnyPackage(modules().stream().map(module -> module + "..").toArray(String[]::new))
+        .check(PRODUCT);
   }
 
   @ParameterizedTest
@@ -77,12 +94,13 @@ class ModuleRulesTest {
         .check(PRODUCT);
   }
 
+  /** SQL is the connector's other face, and the two are always of one release. */
   @ParameterizedTest
   @MethodSource("modules")
   void internalPackagesStayInsideTheirModule(String module) {
     noClasses()
         .that()
-        .resideOutsideOfPackage(module + "..")
+        .resideOutsideOfPackages(module + "..", (module.equals(CONNECTOR) ? SQL : module) + "..")
         .should()
         .dependOnClassesThat()
         .resideInAPackage(module + "..internal..")
@@ -97,12 +115,13 @@ class ModuleRulesTest {
         continue;
       }
       Stream.concat(type.getSuperclass().stream(), type.getInterfaces().stream())
-          .filter(parent -> !parent.toErasure().isEquivalentTo(Source.class))
+          // Flink makes a source name the types of its splits and its state.
+          .filter(parent -> !parent.toErasure().getName().equals(SOURCE))
           .flatMap(parent -> parent.getAllInvolvedRawTypes().stream())
           .filter(ModuleRulesTest::isInternal)
           .forEach(parent -> leaks.add(type.getName() + " extends " + parent.getName()));
       type.getMembers().stream()
-          .filter(member -> isVisible(member) && !implementsSource(member))
+          .filter(ModuleRulesTest::isVisible)
           .filter(
               member ->
                   member.getAllInvolvedRawTypes().stream().anyMatch(ModuleRulesTest::isInternal))
@@ -111,33 +130,34 @@ class ModuleRulesTest {
     assertThat(leaks).isEmpty();
   }
 
-  /** An entry point builds internal classes, which use the public types beside it. */
   @Test
   void packagesHaveNoCyclesApartFromTheEntryPoints() {
     slices()
         .matching("dev.alluvium.(**)")
         .should()
         .beFreeOfCycles()
-        .ignoreDependency(resideInAPackage(CORE + ".."), alwaysTrue())
         .ignoreDependency(
-            belongToAnyOf(
-                DefaultEngine.class,
-                DeltaSource.class,
-                DeltaSourceBuilder.class,
-                DeltaLookup.class,
-                DeltaLookupBuilder.class,
-                DeltaSink.class,
-                DeltaSinkBuilder.class),
+            nameMatching("(?!.*\\.internal\\.).*\\.(" + ENTRY_POINTS + ")"),
             resideInAPackage("..internal.."))
         .check(PRODUCT);
   }
 
   @Test
-  void nothingNeedsHadoopOrAnOracleOrUnsafe() {
+  void onlyHdfsAndHiveKnowHadoopsPackages() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages(HADOOP + "..", HIVE + "..")
+        .should()
+        .dependOnClassesThat(resideInAPackage("org.apache.hadoop.."))
+        .check(PRODUCT);
+  }
+
+  @Test
+  void nothingNeedsAnOracleOrUnsafe() {
     noClasses()
         .should()
         .dependOnClassesThat()
-        .resideInAnyPackage("org.apache.hadoop..", "org.apache.spark..", "io.delta..", "sun.misc..")
+        .resideInAnyPackage("org.apache.spark..", "io.delta..", "sun.misc..")
         .check(PRODUCT);
   }
 
@@ -157,15 +177,8 @@ class ModuleRulesTest {
     noClasses().should().haveNameMatching(".*(Utils?|Impl)").check(PRODUCT);
   }
 
-  /** Flink makes a source name the types of its splits and its state. Only Flink calls these. */
-  private static boolean implementsSource(JavaMember member) {
-    return member.getOwner().isAssignableTo(Source.class)
-        && Arrays.stream(Source.class.getMethods())
-            .anyMatch(method -> method.getName().equals(member.getName()));
-  }
-
   private static boolean isInternal(JavaClass type) {
-    return type.getPackageName().matches("dev\\.alluvium\\..*\\.internal(\\..*)?");
+    return type.getPackageName().matches("dev\\.alluvium(\\..*)?\\.internal(\\..*)?");
   }
 
   private static boolean isVisible(HasModifiers element) {

@@ -1,5 +1,0 @@
-/** Deleting and updating rows by their position. */
-@NullMarked
-package dev.alluvium.flink.edit;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,144 @@
+package dev.alluvium.flink.internal.sink;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.alluvium.flink.internal.TableDataset;
+import dev.alluvium.flink.sink.DeltaSink;
+import dev.alluvium.flink.sink.Shuffle;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.write.WriterOptions;
+import dev.alluvium.kernel.write.WrittenFile;
+import java.io.Serializable;
+import java.util.List;
+import org.apache.flink.api.connector.sink2.Committer;
+import org.apache.flink.api.connector.sink2.CommitterInitContext;
+import org.apache.flink.api.connector.sink2.SinkWriter;
+import org.apache.flink.api.connector.sink2.SupportsCommitter;
+import org.apache.flink.api.connector.sink2.WriterInitContext;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
+import org.apache.flink.streaming.api.connector.sink2.SupportsPreCommitTopology;
+import org.apache.flink.streaming.api.connector.sink2.SupportsPreWriteTopology;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.lineage.LineageDataset;
+import org.apache.flink.streaming.api.lineage.LineageVertex;
+import org.apache.flink.streaming.api.lineage.LineageVertexProvider;
+import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
+
+/** The sink as Flink sees it: writers, and the steps before and after them. */
+public final class PlannedSink
+    implements DeltaSink,
+        PortableSink<RowData>,
+        SupportsPreWriteTopology<RowData>,
+        SupportsPreCommitTopology<WrittenFile, WrittenFile>,
+        SupportsCommitter<WrittenFile>,
+        LineageVertexProvider {
+  private static final long serialVersionUID = 1L;
+
+  private final Settings settings;
+  private final @Nullable Runnable onCompletion;
+
+  /** Set while Flink builds the job's graph, which is before it serialises the sink. */
+  private @Nullable JobShape job;
+
+  /**
+   * What the builder settled.
+   *
+   * @param defaultBuffer whether each writer replaces the buffer size of {@code files} by its own
+   * @param key the fields of the primary key; empty to append
+   * @param shuffleColumns the partition columns among the rows' fields
+   */
+  public record Settings(
+      TargetTable target,
+      CommitPolicy policy,
+      WriterOptions files,
+      boolean defaultBuffer,
+      Shuffle shuffle,
+      List<String> key,
+      List<String> shuffleColumns)
+      implements Serializable {}
+
+  public PlannedSink(Settings settings) {
+    this(settings, null);
+  }
+
+  private PlannedSink(Settings settings, @Nullable Runnable onCompletion) {
+    this.settings = settings;
+    this.onCompletion = onCompletion;
+  }
+
+  /**
+   * This sink, with an action that runs within the job once the input has ended and every row is
+   * committed. If it throws, the job fails. After a restart it may run again.
+   */
+  public <T extends Runnable & Serializable> PlannedSink onCompletion(T action) {
+    return new PlannedSink(settings, action);
+  }
+
+  @Override
+  public DataStream<RowData> addPreWriteTopology(DataStream<RowData> input) {
+    try {
+      job = JobShape.of(input, settings.policy());
+    } catch (DeltaException e) {
+      throw e.inTable(settings.target().location());
+    }
+    if (!settings.key().isEmpty()) {
+      return UpsertTopology.shuffle(input, settings.target().rows(), settings.key());
+    }
+    boolean auto = settings.shuffle() == Shuffle.AUTO;
+    if (settings.shuffleColumns().isEmpty()
+        || settings.shuffle() == Shuffle.NONE
+        || (auto && job.batch())) {
+      return input;
+    }
+    return SinkTopology.shuffle(input, settings.target().rows(), settings.shuffleColumns(), auto);
+  }
+
+  @Override
+  public SinkWriter<RowData> createWriter(WriterInitContext context) {
+    WriterOptions files = settings.files();
+    if (settings.defaultBuffer()) {
+      files =
+          files.withBufferBytes(
+              job().defaultBufferBytes(context.getTaskInfo().getNumberOfParallelSubtasks()));
+    }
+    return new RowWriter(settings.target(), settings.key(), job(), files, context.metricGroup());
+  }
+
+  @Override
+  public DataStream<CommittableMessage<WrittenFile>> addPreCommitTopology(
+      DataStream<CommittableMessage<WrittenFile>> files) {
+    return SinkTopology.commit(
+        settings.key().isEmpty() ? files : UpsertTopology.locate(files, settings.target().access()),
+        settings.target(),
+        settings.policy(),
+        job(),
+        onCompletion);
+  }
+
+  @Override
+  public SimpleVersionedSerializer<WrittenFile> getWriteResultSerializer() {
+    return new WrittenFileSerializer();
+  }
+
+  @Override
+  public Committer<WrittenFile> createCommitter(CommitterInitContext context) {
+    return SinkTopology.idleCommitter();
+  }
+
+  @Override
+  public SimpleVersionedSerializer<WrittenFile> getCommittableSerializer() {
+    return new WrittenFileSerializer();
+  }
+
+  @Override
+  public LineageVertex getLineageVertex() {
+    LineageDataset dataset = new TableDataset(settings.target().location());
+    return () -> List.of(dataset);
+  }
+
+  private JobShape job() {
+    return requireNonNull(job, "A DeltaSink works only through DataStream.sinkTo.");
+  }
+}

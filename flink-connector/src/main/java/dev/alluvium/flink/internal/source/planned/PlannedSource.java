@@ -1,0 +1,138 @@
+package dev.alluvium.flink.internal.source.planned;
+
+import dev.alluvium.flink.internal.source.DeltaSplit;
+import dev.alluvium.flink.internal.source.ReadPlan;
+import dev.alluvium.flink.internal.source.SourceLineage;
+import dev.alluvium.flink.internal.source.SplitSerializer;
+import dev.alluvium.flink.internal.source.enumerator.DeltaEnumerator;
+import dev.alluvium.flink.internal.source.enumerator.EnumeratorState;
+import dev.alluvium.flink.internal.source.enumerator.EnumeratorStateSerializer;
+import dev.alluvium.flink.internal.source.reader.DeltaReaders;
+import dev.alluvium.flink.internal.source.reader.PassThroughWatermarks;
+import dev.alluvium.flink.source.DeltaSource;
+import dev.alluvium.kernel.scan.ScanTotals;
+import java.util.Optional;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.api.connector.source.DynamicParallelismInference;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.streaming.api.datastream.DataStreamSource;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.lineage.LineageVertexProvider;
+import org.apache.flink.streaming.api.lineage.SourceLineageVertex;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/** The source as Flink sees it: an enumerator and readers that follow one {@link ReadPlan}. */
+public final class PlannedSource
+    implements DeltaSource, DynamicParallelismInference, LineageVertexProvider {
+  private static final long serialVersionUID = 1L;
+  private static final int SMALL_FILES_PER_TASK = 32;
+
+  private final ReadPlan plan;
+  private final @Nullable WatermarkStrategy<RowData> watermarks;
+
+  public PlannedSource(ReadPlan plan) {
+    this(plan, null);
+  }
+
+  private PlannedSource(ReadPlan plan, @Nullable WatermarkStrategy<RowData> watermarks) {
+    this.plan = plan;
+    this.watermarks = watermarks;
+  }
+
+  public ReadPlan plan() {
+    return plan;
+  }
+
+  @Override
+  public DataStreamSource<RowData> stream(StreamExecutionEnvironment env) {
+    return env.fromSource(this, WatermarkStrategy.noWatermarks(), name());
+  }
+
+  @Override
+  public DataStreamSource<RowData> stream(
+      StreamExecutionEnvironment env, WatermarkStrategy<RowData> strategy) {
+    return env.fromSource(
+        new PlannedSource(plan, env.clean(strategy)), new PassThroughWatermarks(strategy), name());
+  }
+
+  @Override
+  public RowType rowType() {
+    return plan.layout().produced();
+  }
+
+  @Override
+  public Boundedness getBoundedness() {
+    return plan.bounds().isBounded() ? Boundedness.BOUNDED : Boundedness.CONTINUOUS_UNBOUNDED;
+  }
+
+  @Override
+  public TypeInformation<RowData> getProducedType() {
+    return InternalTypeInfo.of(rowType());
+  }
+
+  @Override
+  public SourceReader<RowData, DeltaSplit> createReader(SourceReaderContext context) {
+    return DeltaReaders.create(context, plan, watermarks);
+  }
+
+  @Override
+  public SplitEnumerator<DeltaSplit, EnumeratorState> createEnumerator(
+      SplitEnumeratorContext<DeltaSplit> context) {
+    return new DeltaEnumerator(context, plan, null, watermarks != null);
+  }
+
+  @Override
+  public SplitEnumerator<DeltaSplit, EnumeratorState> restoreEnumerator(
+      SplitEnumeratorContext<DeltaSplit> context, EnumeratorState state) {
+    return new DeltaEnumerator(context, plan, state, watermarks != null);
+  }
+
+  @Override
+  public SimpleVersionedSerializer<DeltaSplit> getSplitSerializer() {
+    return new SplitSerializer();
+  }
+
+  @Override
+  public SimpleVersionedSerializer<EnumeratorState> getEnumeratorCheckpointSerializer() {
+    return new EnumeratorStateSerializer();
+  }
+
+  /** As many tasks as the data calls for, but no more than there are splits. */
+  @Override
+  public int inferParallelism(Context context) {
+    int most = context.getParallelismInferenceUpperBound();
+    if (plan.choices().limit() != Long.MAX_VALUE) {
+      most = (int) Math.min(most, 1 + plan.choices().limit() / 1_000_000);
+    }
+    Optional<ScanTotals> totals = most == 1 ? Optional.empty() : plan.totals();
+    if (totals.isEmpty()) {
+      return most;
+    }
+    long files = totals.get().files();
+    long bytes = totals.get().bytes();
+    long wanted =
+        1
+            + Math.max(
+                bytes / Math.max(1, context.getDataVolumePerTask()), files / SMALL_FILES_PER_TASK);
+    long splits = files + bytes / plan.tuning().splitBytes();
+    return (int) Math.max(1, Math.min(most, Math.min(wanted, splits)));
+  }
+
+  @Override
+  public SourceLineageVertex getLineageVertex() {
+    return new SourceLineage(plan.location(), getBoundedness());
+  }
+
+  private String name() {
+    return "Delta table " + plan.location();
+  }
+}
