@@ -1,4 +1,4 @@
-/** What the source, the sink and the lookup share. */
+/** How the source, the sink and the lookup name a table in a catalog. */
 @NullMarked
 package dev.alluvium.flink;
 

@@ -82,7 +82,12 @@ public final class TestTable {
   }
 
   static TestTable inMemory() {
-    Location location = new Location(SCHEME, UUID.randomUUID().toString(), "/table");
+    return inMemory(UUID.randomUUID().toString());
+  }
+
+  /** An empty store takes the place of any other of that name. */
+  static TestTable inMemory(String store) {
+    Location location = new Location(SCHEME, store, "/table");
     TestTable table = new TestTable(location, DefaultEngine.on(new InMemoryStorage()));
     STORES.put(location.authority(), table.faults);
     return table;
@@ -196,12 +201,16 @@ public final class TestTable {
   }
 
   private String text(FileInfo file) {
+    return new String(bytes(file), UTF_8);
+  }
+
+  byte[] bytes(FileInfo file) {
     byte[] bytes = new byte[(int) file.size()];
     try (RangeReader reader = engine.storage().open(file.location(), bytes.length)) {
       reader.readFully(0, bytes, 0, bytes.length);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return new String(bytes, UTF_8);
+    return bytes;
   }
 }

@@ -37,19 +37,20 @@ final class PlannedAtSubmission
   }
 
   @Override
-  public SourceReader<RowData, DeltaSplit> createReader(SourceReaderContext context) {
+  public SourceReader<RowData, DeltaSplit> createReader(SourceReaderContext context)
+      throws Exception {
     return source.createReader(context);
   }
 
   @Override
   public SplitEnumerator<DeltaSplit, EnumeratorState> createEnumerator(
-      SplitEnumeratorContext<DeltaSplit> context) {
+      SplitEnumeratorContext<DeltaSplit> context) throws Exception {
     return source.createEnumerator(context);
   }
 
   @Override
   public SplitEnumerator<DeltaSplit, EnumeratorState> restoreEnumerator(
-      SplitEnumeratorContext<DeltaSplit> context, EnumeratorState state) {
+      SplitEnumeratorContext<DeltaSplit> context, EnumeratorState state) throws Exception {
     return source.restoreEnumerator(context, state);
   }
 

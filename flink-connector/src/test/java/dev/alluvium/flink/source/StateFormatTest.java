@@ -9,13 +9,26 @@ import dev.alluvium.flink.internal.source.Position;
 import dev.alluvium.flink.internal.source.SplitSerializer;
 import dev.alluvium.flink.internal.source.enumerator.EnumeratorState;
 import dev.alluvium.flink.internal.source.enumerator.EnumeratorStateSerializer;
+import dev.alluvium.flink.internal.source.planned.PlannedSource;
+import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.expressions.Condition;
+import dev.alluvium.kernel.expressions.Expr;
+import dev.alluvium.kernel.scan.MetadataColumn;
 import dev.alluvium.kernel.scan.ScanFile;
+import dev.alluvium.kernel.types.ArrayType;
+import dev.alluvium.kernel.types.DecimalType;
+import dev.alluvium.kernel.types.Primitive;
+import dev.alluvium.kernel.types.StructField;
+import dev.alluvium.kernel.types.StructType;
+import dev.alluvium.kernel.write.TableDefinition;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.security.MessageDigest;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.core.memory.DataOutputSerializer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -108,6 +121,37 @@ class StateFormatTest {
     assertThatThrownBy(() -> states.deserialize(1, state))
         .isInstanceOf(DeltaException.class)
         .hasMessageContaining("state is damaged");
+  }
+
+  /** By this digest a restored job knows that it reads what it read before. */
+  @Test
+  void digestOfAQuery(@TempDir Path directory) throws Exception {
+    StructType nested =
+        StructType.of(
+            StructField.notNull("amount", new DecimalType(5, 2)),
+            StructField.of("times", new ArrayType(Primitive.TIMESTAMP, true)));
+    SampleTable table =
+        new SampleTable(
+            Location.of(directory),
+            TableDefinition.of(SampleTable.SCHEMA.plus(StructField.of("nested", nested))));
+    Expr name = Expr.column("name");
+    Condition rows =
+        Condition.any(
+            Condition.all(SampleTable.id(Condition.Op.GE, 1), new Condition.StartsWith(name, "a")),
+            new Condition.Not(new Condition.IsNull(Expr.column("nested", "amount"))),
+            new Condition.In(name, List.of(new Expr.Literal(Primitive.STRING, "b"))));
+    DeltaSource source = table.source().skipUnless(rows).metadata(MetadataColumn.ROW_ID).build();
+    String query =
+        "[ROW<`id` BIGINT, `name` STRING, `nested` ROW<`amount` DECIMAL(5, 2) NOT NULL,"
+            + " `times` ARRAY<TIMESTAMP_LTZ(6)>>> NOT NULL, [ROW_ID],"
+            + " ((id >= 1 AND name STARTS WITH 'a') OR NOT (nested.amount IS NULL) OR name IN ('b')),"
+            + " Z]";
+
+    DataOutputSerializer spec = new DataOutputSerializer(64);
+    ((PlannedSource) source).plan().spec().write(spec);
+
+    assertThat(spec.getCopyOfBuffer())
+        .endsWith(MessageDigest.getInstance("SHA-256").digest(query.getBytes(UTF_8)));
   }
 
   @Test

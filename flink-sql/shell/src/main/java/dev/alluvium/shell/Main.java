@@ -3,7 +3,7 @@ package dev.alluvium.shell;
 import java.nio.file.Path;
 
 /** The entry point of {@code bin/alluvium}, which has checked the arguments. */
-final class Main {
+public final class Main {
   private Main() {}
 
   public static void main(String[] args) {

@@ -48,6 +48,7 @@ public interface DeltaTable {
     return snapshot(AsOf.latest());
   }
 
+  /** Fails with {@code TABLE_NOT_FOUND}, or {@code VERSION_UNAVAILABLE} if the log lacks it. */
   Snapshot snapshot(AsOf when);
 
   /**

@@ -55,6 +55,7 @@ public interface Snapshot {
     return scan(ScanRequest.all());
   }
 
+  /** Plans a read, and lists no file yet. Columns that do not fit are {@code SCHEMA_MISMATCH}. */
   Scan scan(ScanRequest request);
 
   /** Begins a commit on top of this version. A table that cannot be written is refused here. */

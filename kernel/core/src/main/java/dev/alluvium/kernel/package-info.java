@@ -1,4 +1,11 @@
-/** The way into the Table API: tables and their snapshots. */
+/**
+ * The way into the Table API: tables and their snapshots.
+ *
+ * <p>Only the kernel implements the interfaces here and in {@code scan}, {@code write} and {@code
+ * maintenance}, so they may gain methods. Those in {@code engine}, {@code commit} and {@code data}
+ * are for others to implement, and gain only default methods. Every enum and sealed type may gain
+ * cases, and every record components.
+ */
 @NullMarked
 package dev.alluvium.kernel;
 

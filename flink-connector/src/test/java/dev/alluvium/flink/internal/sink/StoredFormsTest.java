@@ -5,12 +5,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.write.WriterOptions;
 import dev.alluvium.kernel.write.WrittenFile;
 import dev.alluvium.testkit.InMemoryStorage;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
 
@@ -93,6 +95,12 @@ class StoredFormsTest {
     List<Location> read = new ArrayList<>();
     staging.forEach(spilled, each -> read.add(each.location()));
     assertThat(read).containsExactly(file.location());
+  }
+
+  @Test
+  void theTagOfASinksFiles() {
+    assertThat(new CompactionPolicy(WriterOptions.DEFAULT, true, false).request().tags())
+        .isEqualTo(Map.of("alluvium.writer", "flink-sink"));
   }
 
   private static byte[] bytes(String hex) {

@@ -10,6 +10,7 @@ import dev.alluvium.kernel.write.TableChange;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.flink.test.junit5.MiniClusterExtension;
@@ -88,6 +89,28 @@ class CreateTableTest {
                 + " column.3.delta-type=timestamp_ntz, column.3.lasting=t, column.3.name=t,"
                 + " column.3.type=TIMESTAMP(3), format=1, key.0=k, key.name=PK_k, watermark.column=t,"
                 + " watermark.expression=`t`, delta.enableDeletionVectors=true}");
+  }
+
+  @Test
+  void viewsAndOtherConnectorsTablesKeepTheirStoredForm() throws IOException {
+    Session sql = Session.in(dir);
+    sql.run(
+        "CREATE TABLE f (k INT, p INT) COMMENT 'c' DISTRIBUTED BY HASH(k) INTO 2 BUCKETS PARTITIONED BY (p) WITH ('connector' = 'datagen')");
+    sql.run("CREATE VIEW v AS SELECT 1 AS `one`");
+
+    try (Stream<Path> editions = Files.list(dir.resolve("_catalog"))) {
+      assertThat(editions.max(Comparator.naturalOrder()).orElseThrow())
+          .content()
+          .contains(
+              """
+              "f":{"kind":"foreign","definition":{"bucket.column.0":"k","bucket.count":"2",\
+              "bucket.kind":"HASH","comment":"c","option.connector":"datagen","partition.0":"p",\
+              "schema.column.0.name":"k","schema.column.0.type":"INT","schema.column.1.name":"p",\
+              "schema.column.1.type":"INT","schema.format":"1"}}""",
+              "\"v\":{\"kind\":\"view\",\"definition\":{\"query.expanded\":\"SELECT 1 AS `one`\",",
+              "\"query.original\":\"SELECT 1 AS ",
+              "\"schema.column.0.name\":\"one\",\"schema.column.0.type\":\"INT NOT NULL\",");
+    }
   }
 
   @Test

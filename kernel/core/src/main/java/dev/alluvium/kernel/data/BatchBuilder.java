@@ -14,6 +14,7 @@ public final class BatchBuilder {
     this.rows = new StructsBuilder(schema);
   }
 
+  /** The same builder for every batch, so it may be cast once and kept. */
   public ColumnBuilder column(int index) {
     return rows.field(index);
   }

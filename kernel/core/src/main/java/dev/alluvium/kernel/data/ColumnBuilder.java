@@ -32,6 +32,7 @@ public abstract sealed class ColumnBuilder
     this.type = type;
   }
 
+  /** An empty builder, of the subclass for the type's {@link Shape}. */
   public static ColumnBuilder of(DeltaType type) {
     return switch (type.shape()) {
       case BOOLEANS -> new BooleansBuilder(type);

@@ -15,6 +15,7 @@ public interface Cursor<T> extends AutoCloseable {
   @Override
   void close();
 
+  /** A cursor over a list that holds no null. */
   static <T> Cursor<T> of(List<? extends T> elements) {
     Iterator<? extends T> iterator = elements.iterator();
     return new Cursor<>() {

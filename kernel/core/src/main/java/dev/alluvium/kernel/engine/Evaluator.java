@@ -9,7 +9,8 @@ import dev.alluvium.kernel.types.StructType;
 public interface Evaluator {
   /**
    * Prepares a condition for batches of this schema. Both sides of a comparison must have the same
-   * type. Other types, an unknown column or an untranslated part are {@code INVALID_ARGUMENT}.
+   * type. Other types, an unknown column, an untranslated part or a kind of condition that the
+   * evaluator does not know are {@code INVALID_ARGUMENT}.
    */
   RowFilter compile(Condition condition, StructType input);
 

@@ -98,6 +98,7 @@ public record Location(String scheme, String authority, String path) implements 
     return onWindows ? WindowsPaths.withShare(location) : location;
   }
 
+  /** A local path, made absolute. */
   public static Location of(Path local) {
     Path absolute = local.toAbsolutePath().normalize();
     Location windows = WindowsPaths.parse(absolute.toString());

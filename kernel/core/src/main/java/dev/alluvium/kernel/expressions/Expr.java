@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A value for each row. */
 public sealed interface Expr extends Serializable {
+  /** A column, or with several names, a field inside it. */
   static Ref column(String... names) {
     return new Ref(ColumnPath.of(names));
   }

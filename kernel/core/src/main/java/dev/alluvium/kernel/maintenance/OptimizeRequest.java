@@ -36,6 +36,7 @@ public record OptimizeRequest(
     tags = Map.copyOf(tags);
   }
 
+  /** Only in the partitions that match. */
   public OptimizeRequest where(Condition wanted) {
     return new OptimizeRequest(wanted, zOrder, files, tags, tiered);
   }
@@ -48,10 +49,12 @@ public record OptimizeRequest(
     return new OptimizeRequest(partitions, zOrder, options, tags, tiered);
   }
 
+  /** Only files with this tag, which takes the place of any given before. */
   public OptimizeRequest onlyTagged(String key, String value) {
     return new OptimizeRequest(partitions, zOrder, files, Map.of(key, value), tiered);
   }
 
+  /** Sets {@link #tiered}. */
   public OptimizeRequest inTiers() {
     return new OptimizeRequest(partitions, zOrder, files, tags, true);
   }

@@ -24,6 +24,7 @@ public record VacuumRequest(@Nullable Duration retention, boolean force, boolean
     return new VacuumRequest(time, force, dryRun, tasks);
   }
 
+  /** Allows a retention that can damage the table: see {@link #force}. */
   public VacuumRequest forced() {
     return new VacuumRequest(retention, true, dryRun, tasks);
   }

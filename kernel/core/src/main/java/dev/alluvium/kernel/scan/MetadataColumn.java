@@ -26,6 +26,7 @@ public enum MetadataColumn {
     this.type = type;
   }
 
+  /** The name and type that it has in the schema of a scan. */
   public StructField field() {
     return StructField.of(columnName, type);
   }

@@ -7,13 +7,18 @@ import java.util.List;
  * A file or a part of one, to be read by {@link ScanSpec#read}. It shows what a scheduler needs.
  */
 public interface ScanFile {
+  /** Reads what {@link #toBytes} wrote. */
   static ScanFile fromBytes(byte[] bytes) {
     return DataFile.fromBytes(bytes);
   }
 
-  /** Stable, and unique among all the files of a scan and of its change stream. */
+  /**
+   * Unique among all the files of a scan and of its change stream, and the same in every release.
+   * It holds the file's path as the log spells it.
+   */
   String id();
 
+  /** Of this part alone. */
   long sizeInBytes();
 
   /** When the file was written, in milliseconds since the epoch. Checkpoints do not change it. */

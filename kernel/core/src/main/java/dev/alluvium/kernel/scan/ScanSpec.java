@@ -12,6 +12,7 @@ import dev.alluvium.kernel.types.StructType;
  * and pins the identity of the table and of each column.
  */
 public interface ScanSpec {
+  /** Reads what {@link #toBytes} wrote. */
   static ScanSpec fromBytes(byte[] bytes) {
     return ReadPlan.fromBytes(bytes);
   }

@@ -39,6 +39,7 @@ public record StructField(
     return new StructField(name, newType, nullable, metadata);
   }
 
+  /** With one more entry of metadata, or another value for it. */
   public StructField withMetadata(String key, Object value) {
     Map<String, @Nullable Object> changed = new LinkedHashMap<>(metadata);
     changed.put(key, value);

@@ -19,6 +19,7 @@ public record TableDefinition(
     properties = Map.copyOf(properties);
   }
 
+  /** Without partitions or properties. */
   public static TableDefinition of(StructType schema) {
     return new TableDefinition(schema, List.of(), Map.of());
   }

@@ -20,6 +20,7 @@ public record WriterOptions(
     long maxFileRows,
     long bufferBytes)
     implements Serializable {
+  /** The table's codec, files of 128 MB, and a buffer of 128 MB. */
   public static final WriterOptions DEFAULT =
       new WriterOptions(null, 128L << 20, Long.MAX_VALUE, 128L << 20);
 

@@ -19,6 +19,7 @@ public interface WrittenFile {
 
   long sizeInBytes();
 
+  /** Its rows or keys; 0 for hints. */
   long rowCount();
 
   /** Whether it has the keys of upserts, rather than rows of the table or hints. */

@@ -83,7 +83,7 @@ class OptimizeTest {
   }
 
   @Test
-  void aZOrderLetsEachOfItsColumnsSkipFiles() {
+  void aZOrderLetsEachOfItsColumnsSkipFiles() throws IOException {
     Rows table = new Rows(Rows.TRACKED.partitionedBy("region")).append(0, 4096);
     var before = table.rows();
     OptimizeRequest request = filesOf(256).zOrderBy(ColumnPath.of("ID"), ColumnPath.of("y"));
@@ -95,6 +95,7 @@ class OptimizeTest {
         new Condition.Compare(
             Condition.Op.EQ, Expr.column("y"), new Expr.Literal(Primitive.LONG, 5L));
     assertThat(table.rows()).isEqualTo(before);
+    assertThat(table.lastCommit()).contains("\"alluvium.order\":\"[[\\\"id\\\"],[\\\"y\\\"]]\"");
     assertThat(table.files()).isBetween(16L, 32L);
     assertThat(table.files(y)).isBetween(1L, 8L);
     assertThat(table.files(Rows.id(Condition.Op.EQ, 300))).isBetween(1L, 8L);

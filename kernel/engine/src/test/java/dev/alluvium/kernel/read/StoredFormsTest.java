@@ -81,6 +81,17 @@ class StoredFormsTest {
     assertThat(ScanFile.fromBytes(FILE_VERSION_1).toBytes()).isEqualTo(FILE_VERSION_1);
   }
 
+  /** State says by its id which file it has reached. */
+  @Test
+  void aFileKeepsItsId() {
+    ScanFile file = ScanFile.fromBytes(FILE_VERSION_1);
+
+    assertThat(file.id()).isEqualTo("a|-99daa80b|+99c9a944|v1D");
+    assertThat(file.split(2048))
+        .map(ScanFile::id)
+        .containsExactly("a|-99daa80b|+99c9a944|v1D|0-2048", "a|-99daa80b|+99c9a944|v1D|2048-4096");
+  }
+
   @Test
   void anUnknownFieldIsRefusedUnlessItIsOptional() {
     assertThat(ScanFile.fromBytes(withEmptyField(200)))

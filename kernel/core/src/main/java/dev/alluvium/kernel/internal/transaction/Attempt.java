@@ -1,19 +1,15 @@
 package dev.alluvium.kernel.internal.transaction;
 
-import dev.alluvium.kernel.actions.Metadata;
 import dev.alluvium.kernel.actions.Protocol;
 import dev.alluvium.kernel.data.Cursor;
-import dev.alluvium.kernel.engine.Content;
 import dev.alluvium.kernel.expressions.Condition;
 import dev.alluvium.kernel.internal.actions.ActionKind;
-import dev.alluvium.kernel.internal.actions.ActionRows;
 import dev.alluvium.kernel.internal.actions.AddFile;
 import dev.alluvium.kernel.internal.actions.AppVersion;
 import dev.alluvium.kernel.internal.actions.CommitInfo;
 import dev.alluvium.kernel.internal.actions.DomainMetadata;
 import dev.alluvium.kernel.internal.alter.TableDesign;
 import dev.alluvium.kernel.internal.features.Access;
-import dev.alluvium.kernel.internal.features.CommitDraft;
 import dev.alluvium.kernel.internal.features.TableFeatures;
 import dev.alluvium.kernel.internal.log.TableState;
 import dev.alluvium.kernel.write.TableChange;
@@ -21,8 +17,6 @@ import dev.alluvium.kernel.write.Upkeep;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -31,33 +25,34 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A transaction as the commit of one particular version. Its body is streamed, never held. */
-final class Attempt implements CommitDraft, Content {
+final class Attempt extends CommitBody {
   private final Intent intent;
   private final FileChanges files;
   private final @Nullable TableState previous;
-  private final long time;
   private final Protocol protocol;
-  private final Map<String, @Nullable Object> info = new LinkedHashMap<>();
-  private final Map<String, String> tags = new TreeMap<>();
-  private final Map<String, DomainMetadata> domains;
   private final List<Upkeep> upkeepDue;
-  private Metadata metadata;
   private @Nullable Long firstRowId;
   private volatile boolean writtenOut;
 
   /** Checks the transaction against the version before, which is null for a new table. */
   Attempt(Intent intent, FileChanges files, @Nullable TableState previous) {
+    this(
+        intent,
+        files,
+        previous,
+        previous == null || intent.changesDesign()
+            ? intent.design
+            : new TableDesign(previous.protocol(), previous.metadata()));
+  }
+
+  private Attempt(
+      Intent intent, FileChanges files, @Nullable TableState previous, TableDesign design) {
+    super(intent.engine, design.metadata());
     this.intent = intent;
     this.files = files;
     this.previous = previous;
-    this.time = intent.engine.clock().millis();
-    this.domains = new TreeMap<>(intent.domains);
-    TableDesign design =
-        previous == null || intent.changesDesign()
-            ? intent.design
-            : new TableDesign(previous.protocol(), previous.metadata());
+    domains.putAll(intent.domains);
     this.protocol = design.protocol();
-    this.metadata = design.metadata();
     design.check(previous == null ? Access.ALTER : LogTransaction.accessOf(intent.operation));
     intent.log.checkWritable(protocol);
     if (!intent.addedByPath.isEmpty()) {
@@ -122,16 +117,6 @@ final class Attempt implements CommitDraft, Content {
   }
 
   @Override
-  public long time() {
-    return time;
-  }
-
-  @Override
-  public Metadata metadata() {
-    return metadata;
-  }
-
-  @Override
   public boolean wasActive(String feature) {
     return previous != null
         && TableFeatures.isActive(previous.protocol(), previous.metadata(), feature);
@@ -189,44 +174,6 @@ final class Attempt implements CommitDraft, Content {
             .sum();
     firstRowId = first;
     return Math.addExact(first, rows);
-  }
-
-  @Override
-  public void setProperty(String key, String value) {
-    Map<String, String> properties = new HashMap<>(metadata.properties());
-    properties.put(key, value);
-    metadata = metadata.withProperties(properties);
-  }
-
-  @Override
-  public void setDomain(String domain, String configuration) {
-    domains.put(domain, new DomainMetadata(domain, configuration, false));
-  }
-
-  @Override
-  public void setInfo(String key, Object value) {
-    info.put(key, value);
-  }
-
-  @Override
-  public void setTag(String key, String value) {
-    tags.put(key, value);
-  }
-
-  private <T> void write(OutputStream out, ActionKind<T> kind, Cursor<T> actions)
-      throws IOException {
-    try (actions) {
-      T action = actions.next();
-      if (action == null) {
-        return;
-      }
-      ActionRows rows =
-          new ActionRows(ActionKind.shape(kind), batch -> intent.engine.json().write(batch, out));
-      for (; action != null; action = actions.next()) {
-        rows.add(kind, action);
-      }
-      rows.flush();
-    }
   }
 
   /**

@@ -1,25 +1,18 @@
 package dev.alluvium.kernel.internal.transaction;
 
-import dev.alluvium.kernel.actions.Metadata;
 import dev.alluvium.kernel.data.Cursor;
-import dev.alluvium.kernel.engine.Content;
 import dev.alluvium.kernel.internal.actions.ActionKind;
-import dev.alluvium.kernel.internal.actions.ActionRows;
 import dev.alluvium.kernel.internal.actions.AddFile;
 import dev.alluvium.kernel.internal.actions.CommitInfo;
 import dev.alluvium.kernel.internal.actions.DomainMetadata;
 import dev.alluvium.kernel.internal.actions.RemoveFile;
-import dev.alluvium.kernel.internal.features.CommitDraft;
 import dev.alluvium.kernel.internal.features.TableFeatures;
 import dev.alluvium.kernel.internal.log.TableState;
 import dev.alluvium.kernel.internal.replay.FileReplay;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
@@ -27,23 +20,17 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A swap as the commit that follows one state. Its body is streamed, never held. */
-final class SwapAttempt implements CommitDraft, Content {
+final class SwapAttempt extends CommitBody {
   final String txnId = UUID.randomUUID().toString();
 
   private final TableState previous;
   private final FileSwap swap;
-  private final long time;
-  private final Map<String, @Nullable Object> info = new LinkedHashMap<>();
-  private final Map<String, String> tags = new TreeMap<>();
-  private final Map<String, DomainMetadata> domains = new TreeMap<>();
-  private Metadata metadata;
   private @Nullable Long firstRowId;
 
   SwapAttempt(TableState previous, FileSwap swap) {
+    super(previous.engine(), swap.metadata());
     this.previous = previous;
     this.swap = swap;
-    this.time = previous.engine().clock().millis();
-    this.metadata = swap.metadata();
     swap.domains().forEach(domain -> domains.put(domain.domain(), domain));
     previous.log().checkWritable(previous.protocol());
     TableFeatures.stamp(previous.protocol(), this);
@@ -103,16 +90,6 @@ final class SwapAttempt implements CommitDraft, Content {
   }
 
   @Override
-  public long time() {
-    return time;
-  }
-
-  @Override
-  public Metadata metadata() {
-    return metadata;
-  }
-
-  @Override
   public boolean wasActive(String feature) {
     return TableFeatures.isActive(previous.protocol(), previous.metadata(), feature);
   }
@@ -162,41 +139,6 @@ final class SwapAttempt implements CommitDraft, Content {
   public long numberNewRows(long first) {
     firstRowId = first;
     return Math.addExact(first, swap.created().stream().mapToLong(FileSwap.NewFile::rows).sum());
-  }
-
-  @Override
-  public void setProperty(String key, String value) {
-    Map<String, String> properties = new HashMap<>(metadata.properties());
-    properties.put(key, value);
-    metadata = metadata.withProperties(properties);
-  }
-
-  @Override
-  public void setDomain(String domain, String configuration) {
-    domains.put(domain, new DomainMetadata(domain, configuration, false));
-  }
-
-  @Override
-  public void setInfo(String key, Object value) {
-    info.put(key, value);
-  }
-
-  @Override
-  public void setTag(String key, String value) {
-    tags.put(key, value);
-  }
-
-  private <T> void write(OutputStream out, ActionKind<T> kind, Cursor<T> actions)
-      throws IOException {
-    try (actions) {
-      ActionRows rows =
-          new ActionRows(
-              ActionKind.shape(kind), batch -> previous.engine().json().write(batch, out));
-      for (T action = actions.next(); action != null; action = actions.next()) {
-        rows.add(kind, action);
-      }
-      rows.flush();
-    }
   }
 
   private RemoveFile tombstone(AddFile file) {
