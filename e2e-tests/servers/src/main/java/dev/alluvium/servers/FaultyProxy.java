@@ -127,6 +127,11 @@ public final class FaultyProxy implements AutoCloseable {
     return List.copyOf(requests);
   }
 
+  /** Empties {@link #requests}, which would fill the heap of a long run. */
+  public void forgetRequests() {
+    requests.clear();
+  }
+
   /** How many requests were throttled or refused. */
   public int refused() {
     return refused.get();
