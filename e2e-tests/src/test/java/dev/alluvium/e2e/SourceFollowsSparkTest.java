@@ -21,6 +21,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RichMapFunction;
 import org.apache.flink.api.common.state.ValueState;
@@ -34,6 +35,8 @@ import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.runtime.testutils.MiniClusterResourceConfiguration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
+import org.apache.flink.table.api.EnvironmentSettings;
+import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.test.junit5.MiniClusterExtension;
 import org.apache.flink.types.RowKind;
@@ -70,6 +73,18 @@ class SourceFollowsSparkTest {
                 .formatted(table)
             + " 'delta.checkpointPolicy' = 'v2', 'delta.checkpointInterval' = '3') AS SELECT *, TIMESTAMP_NTZ '2026-01-01 00:00:00' AS at FROM "
             + rows(0, ROWS, "first"));
+    spark.execute("DELETE FROM " + table + " WHERE id = 1");
+    TableEnvironment batch = TableEnvironment.create(EnvironmentSettings.inBatchMode());
+    batch.getConfig().set("parallelism.default", "1");
+    batch.executeSql(
+        "CREATE TABLE t (id BIGINT, `at` TIMESTAMP(6)) WITH ('connector' = 'delta', 'table-path' = '%s')"
+            .formatted(directory));
+    assertThat(FlinkRows.query(batch, "SELECT * FROM t"))
+        .containsExactlyInAnyOrderElementsOf(
+            IntStream.range(0, ROWS)
+                .filter(id -> id != 1)
+                .mapToObj(id -> id + ", 2026-01-01T00:00")
+                .toList());
     JobClient job = fold(ChangeMode.FAIL, Set.of());
 
     spark.execute(
@@ -78,7 +93,7 @@ class SourceFollowsSparkTest {
         "INSERT INTO %s SELECT *, NULL FROM %s".formatted(table, rows(200, 210, "third")));
 
     assertFoldsToTheTable(job);
-    assertThat(CHANGES).hasValue(ROWS + 20);
+    assertThat(CHANGES).hasValue(ROWS - 1 + 20);
   }
 
   @ParameterizedTest(name = "change data feed {0}, deletion vectors {1}")

@@ -150,6 +150,14 @@ class SparkReadsKernelWritesTest {
           new Sample(Primitive.FLOAT, 0.1f, "0.1F", Float.NaN, "float('NaN')"),
           new Sample(Primitive.DOUBLE, -1e-300, "-1E-300D", 1 / 0.0, "double('Infinity')"),
           new Sample(
+              Primitive.DOUBLE, -1 / 0.0, "double('-Infinity')", Double.NaN, "double('NaN')"),
+          new Sample(
+              new DecimalType(18, 0),
+              new BigDecimal("-999999999999999999"),
+              "-999999999999999999BD",
+              new BigDecimal("999999999999999999"),
+              "999999999999999999BD"),
+          new Sample(
               new DecimalType(38, 9),
               new BigDecimal("0.000000001"),
               "0.000000001",

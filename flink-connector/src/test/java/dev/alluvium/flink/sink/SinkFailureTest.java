@@ -4,6 +4,7 @@ import static dev.alluvium.flink.sink.SinkCluster.restarting;
 import static dev.alluvium.flink.sink.TestTable.range;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.alluvium.flink.sink.SinkCluster.Job;
 import dev.alluvium.kernel.errors.DeltaException;
@@ -25,6 +26,7 @@ import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.Gauge;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.data.RowData;
 import org.junit.jupiter.api.Test;
@@ -182,6 +184,21 @@ class SinkFailureTest {
     }
     assertThat(aborted).isBetween(60, 70);
     assertThat(largest).isLessThan(20_000);
+
+    // A savepoint commits nothing, so its files wait as they would if commits had stopped.
+    feed.sendUpTo(41);
+    SinkCluster.await(() -> catchThrowable(job::savepoint) == null);
+    SinkCluster.await(() -> sinksWithWaitingFiles(job) == 3);
+    for (TestTable each : tables) {
+      checkpointUntil(job, each, range(0, 41));
+    }
+    SinkCluster.await(() -> sinksWithWaitingFiles(job) == 0);
+  }
+
+  private static long sinksWithWaitingFiles(Job job) {
+    return job.metrics("Delta commit", "oldestUncommittedFileAgeMs").stream()
+        .filter(age -> (Long) ((Gauge<?>) age).getValue() > 0)
+        .count();
   }
 
   @Test

@@ -8,15 +8,15 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.alluvium.flink.sink.SinkCluster.Job;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.errors.ErrorCode;
-import dev.alluvium.kernel.expressions.Condition;
+import dev.alluvium.kernel.maintenance.OptimizeRequest;
+import dev.alluvium.kernel.maintenance.VacuumRequest;
 import dev.alluvium.kernel.types.Primitive;
 import dev.alluvium.kernel.types.StructField;
-import dev.alluvium.kernel.write.Operation;
 import dev.alluvium.kernel.write.TableChange;
-import dev.alluvium.kernel.write.Transaction;
 import dev.alluvium.testkit.FaultyStorage.Fault;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -241,12 +241,14 @@ class SinkRestoreTest {
     Job job = CLUSTER.submit(CLUSTER.manual(2), feed, table.sink());
     feed.sendUpTo(100);
     String stopped = job.stop(false);
-    Transaction rewrite = table.delta.snapshot().begin(Operation.OVERWRITE);
-    rewrite.overwrite(Condition.TRUE);
-    rewrite.commit();
-    table.delete(name -> name.endsWith(".parquet"));
-    table.append(0, 100);
+    table.delta.snapshot().optimize(OptimizeRequest.DEFAULT).execute();
     table.cleanLog();
+    table
+        .delta
+        .snapshot()
+        .vacuum(VacuumRequest.DEFAULT.retaining(Duration.ZERO).forced())
+        .execute();
+    assertThat(table.files(name -> name.startsWith("part"))).hasSize(1);
 
     resumeUpTo(stopped, table.sink(), 200);
     table.assertExactly(range(0, 200));

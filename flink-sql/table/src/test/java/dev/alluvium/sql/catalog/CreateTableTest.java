@@ -70,6 +70,24 @@ class CreateTableTest {
   }
 
   @Test
+  void stringsAndBinariesStayWholeAfterARestart() {
+    Session.in(dir)
+        .run("CREATE TABLE t (s STRING, b BYTES, ps STRING, pb BYTES) PARTITIONED BY (ps, pb)");
+    Session second = Session.in(dir);
+    String text = "long text ".repeat(10) + "end";
+
+    second.run(
+        "INSERT INTO t SELECT s, ENCODE(s, 'UTF-8'), s, ENCODE(s, 'UTF-8') FROM (VALUES ('%s')) AS v (s)",
+        text);
+
+    assertThat(second.rows("SELECT s, DECODE(b, 'UTF-8'), ps, DECODE(pb, 'UTF-8') FROM t"))
+        .containsExactly(String.join(", ", text, text, text, text));
+    assertThat(second.rows("DESCRIBE t"))
+        .extracting(row -> row.split(", ", -1)[1])
+        .containsExactly("STRING", "BYTES", "STRING", "BYTES");
+  }
+
+  @Test
   void declarationsKeepTheirStoredForm() {
     Session.in(dir)
         .run(

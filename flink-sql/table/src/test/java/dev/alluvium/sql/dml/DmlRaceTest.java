@@ -67,6 +67,44 @@ class DmlRaceTest {
   }
 
   @Test
+  void aStatementSetThatFailsBetweenItsTwoCommitsWritesBothOnce() throws Exception {
+    fill("true");
+    long before = sql.version();
+    AtomicBoolean crashed = new AtomicBoolean();
+    store.follow(
+        call -> {
+          if (isCommit(call)
+              && call.location().name().equals("%020d.json".formatted(before + 2))
+              && !crashed.getAndSet(true)) {
+            throw new IllegalStateException("The task dies after only one sink has committed.");
+          }
+          return Fault.NONE;
+        });
+    TableEnvironment stream = TableEnvironment.create(EnvironmentSettings.inStreamingMode());
+    stream
+        .getConfig()
+        .set("parallelism.default", "1")
+        .set("table.optimizer.reuse-sink-enabled", "false")
+        .set("execution.checkpointing.interval", "200 ms")
+        .set("restart-strategy.type", "fixed-delay")
+        .set("restart-strategy.fixed-delay.attempts", "10")
+        .set("restart-strategy.fixed-delay.delay", "1 ms");
+    stream.executeSql(
+        "CREATE TABLE t (id INT, n INT) WITH ('connector' = 'delta', 'table-path' = '%s')"
+            .formatted(sql.path));
+
+    stream
+        .executeSql(
+            // Not VALUES, which Flink emits again after a failover.
+            "EXECUTE STATEMENT SET BEGIN INSERT INTO t SELECT 5, id FROM t WHERE id = 1; INSERT INTO t SELECT 6, id FROM t WHERE id = 2; END")
+        .await();
+
+    assertThat(crashed).isTrue();
+    assertThat(sql.rows()).hasSize(6).contains("[5, 1]", "[6, 2]");
+    assertThat(sql.version()).isEqualTo(before + 2);
+  }
+
+  @Test
   void conflictsAreCheckedFromTheVersionThatWasRead() {
     fill("true");
 

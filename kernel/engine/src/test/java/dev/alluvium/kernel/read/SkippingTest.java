@@ -39,7 +39,9 @@ import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Random rows, statistics with the faults of real writers, and random conditions. */
@@ -161,6 +163,71 @@ class SkippingTest {
       pruned += files.size() < 24 ? 1 : 0;
     }
     assertThat(pruned).as("conditions that skipped a file").isGreaterThan(75);
+  }
+
+  @Test
+  void partitionFiltersKeepTheirRowsWhenACheckpointIsWritten() {
+    t.commit(PROTOCOL, metadata("t", SCHEMA, "'p'", ""));
+    for (long id = 0; id < 200; id++) {
+      String value = id % 4 == 3 ? "null" : "'" + id % 4 + "'";
+      t.commit(t.add(fileOf(id, null), ",'partitionValues':{'p':" + value + "}"));
+    }
+    Expr.Ref p = Expr.column("p");
+    Expr.Literal one = new Expr.Literal(Primitive.INT, 1);
+    Condition in = new Condition.In(p, List.of(one, new Expr.Literal(Primitive.INT, 2)));
+    Map<Condition, List<Long>> remainders =
+        Map.of(
+            new Condition.Compare(Condition.Op.EQ, p, one),
+            List.of(1L),
+            new Condition.Compare(Condition.Op.NE, p, one),
+            List.of(0L, 2L),
+            in,
+            List.of(1L, 2L),
+            new Condition.Not(in),
+            List.of(0L),
+            new Condition.IsNull(p),
+            List.of(3L));
+
+    for (int pass = 0; pass < 2; pass++) {
+      List<Batch> everything = t.table().snapshot().scan().execute().toList();
+      remainders.forEach(
+          (condition, wanted) ->
+              assertThat(pushedDown(condition))
+                  .as("%s", condition)
+                  .isEqualTo(matching(everything, condition))
+                  .hasSize(50 * wanted.size())
+                  .allMatch(id -> wanted.contains(id % 4)));
+      t.checkpoint();
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "2024-05-06T07:08:09.456789Z, 2024-05-06T07:08:09.456500Z",
+    "+294247-01-10T04:00:54.775807Z, +294247-01-10T04:00:54.775806Z"
+  })
+  void aMaximumThatWasCutToMillisecondsHidesNoRow(Instant time, Instant below) {
+    String bound = "{\"at\":" + bound(time, false) + "}";
+    String stats = "{\"numRecords\":1,\"minValues\":%s,\"maxValues\":%s}".formatted(bound, bound);
+    t.commit(
+        PROTOCOL,
+        metadata("t", SCHEMA, "'p'", ""),
+        t.add(fileOf(7, time), ",'partitionValues':{'p':'0'},'stats':" + quoted(stats)));
+
+    Expr.Literal limit = new Expr.Literal(Primitive.TIMESTAMP, below);
+    assertThat(pushedDown(new Condition.Compare(Condition.Op.GT, Expr.column("at"), limit)))
+        .containsExactly(7L);
+  }
+
+  private String fileOf(long id, Instant at) {
+    List<Object> row = Arrays.asList(id, null, null, at, null, null, null);
+    t.putParquet(t.root.child("f" + id), DATA, List.of(row), 1);
+    return "f" + id;
+  }
+
+  private List<Long> pushedDown(Condition condition) {
+    Scan scan = t.table().snapshot().scan(ScanRequest.all().where(condition));
+    return matching(scan.execute().toList(), scan.residual());
   }
 
   private List<Long> matching(List<Batch> batches, Condition condition) {
