@@ -88,6 +88,8 @@ class LogQueriesTest {
   void twoVersionsInOneQueryAreNeverTakenForOne() {
     assertThat(sql.refusal("CREATE VIEW earlier AS SELECT m FROM " + AT, "2020-01-03"))
         .contains("scan.timestamp");
+    assertThat(sql.refusal("CREATE TEMPORARY VIEW earlier AS SELECT m FROM " + AT, "2020-01-03"))
+        .contains("scan.timestamp");
     assertThat(sql.refusal("SELECT m FROM t EXCEPT SELECT m FROM " + AT, "2020-01-03"))
         .contains("at two times", "'scan.version' = '2'");
     assertThat(

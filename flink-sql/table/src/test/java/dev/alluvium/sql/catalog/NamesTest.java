@@ -91,6 +91,16 @@ class NamesTest {
   }
 
   @Test
+  void aWrongPathAndMissingColumnsAreNamed() {
+    Session sql = Session.inMemory();
+    assertThat(sql.refusal("SELECT * FROM path.`%s`", dir)).contains("no Delta table at " + dir);
+
+    sql.run("CREATE TABLE path.`%s` (a INT)", dir);
+    sql.run("CREATE TEMPORARY TABLE bare WITH ('connector' = 'delta', 'table-path' = '%s')", dir);
+    assertThat(sql.refusal("SELECT * FROM bare")).contains(dir + ": The DDL lists no columns");
+  }
+
+  @Test
   void noNameLeadsOutOfTheWarehouse() throws IOException {
     Path warehouse = dir.resolve("a/warehouse");
     Session sql = Session.in(warehouse);

@@ -7,6 +7,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.flink.table.api.EnvironmentSettings;
+import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.TableResult;
 import org.apache.flink.test.junit5.MiniClusterExtension;
 import org.junit.jupiter.api.BeforeEach;
@@ -146,6 +148,20 @@ class DmlTest {
   }
 
   @Test
+  void aStreamingSessionIsToldToSwitchToBatch() {
+    TableEnvironment stream = TableEnvironment.create(EnvironmentSettings.inStreamingMode());
+    stream.executeSql(
+        "CREATE TABLE t (id INT) WITH ('connector' = 'delta', 'table-path' = '%s')"
+            .formatted(sql.path));
+
+    for (String statement : List.of("DELETE FROM t", "UPDATE t SET id = 1")) {
+      assertThatThrownBy(() -> stream.executeSql(statement))
+          .rootCause()
+          .hasMessageContainingAll(sql.path, "'execution.runtime-mode' = 'batch'");
+    }
+  }
+
+  @Test
   void whatCannotBeChangedIsRefused() {
     sql.declare(TABLE, "'delta.appendOnly' = 'true'");
     sql.declare("past (id INT)", "'versionAsOf' = '1'");
@@ -160,6 +176,9 @@ class DmlTest {
     }
     assertRefused(
         "DELETE FROM t /*+ OPTIONS('scan.version' = '1') */ WHERE id = 1", "Leave out the hint");
+    assertRefused(
+        "DELETE FROM t /*+ OPTIONS('scan.version' = '1') */ WHERE p = 'a'", "Leave out the hint");
+    assertRefused("DELETE FROM t /*+ OPTIONS('scan.version' = '1') */", "Leave out the hint");
   }
 
   private void assertRefused(String statement, String reason) {

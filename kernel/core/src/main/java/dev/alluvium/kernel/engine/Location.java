@@ -65,6 +65,11 @@ public record Location(String scheme, String authority, String path) implements 
       throw new DeltaException(
           ErrorCode.INVALID_ARGUMENT, "The table path is empty. Give a URI or a local path.");
     }
+    if (text.startsWith("~/")) {
+      throw new DeltaException(
+          ErrorCode.INVALID_ARGUMENT,
+          "The path '" + text + "' starts with '~', which only a shell expands. Write it in full.");
+    }
     Location windows = WindowsPaths.parse(text);
     if (windows != null) {
       return text.regionMatches(true, 0, "file:", 0, 5)

@@ -37,13 +37,16 @@ public class DeltaException extends RuntimeException {
    */
   public static DeltaException ofIo(String action, IOException cause) {
     if (cause instanceof NoSuchFileException || cause instanceof FileNotFoundException) {
-      return new DeltaException(
-          ErrorCode.FILE_MISSING,
-          "Cannot "
-              + action
-              + ": the file does not exist. It was vacuumed, cleaned up or deleted;"
-              + " bring it back, or use a version that does not need it.",
-          cause);
+      DeltaException missing =
+          new DeltaException(
+              ErrorCode.FILE_MISSING,
+              "Cannot "
+                  + action
+                  + ": the file does not exist. It was vacuumed, cleaned up or deleted;"
+                  + " bring it back, or use a version that does not need it.");
+      // As a cause it would hide this message, since SQL clients show only the root cause.
+      missing.addSuppressed(cause);
+      return missing;
     }
     return new DeltaException(
         ErrorCode.STORAGE,

@@ -7,6 +7,7 @@ import static dev.alluvium.kernel.read.HandMadeTable.json;
 import static dev.alluvium.kernel.read.HandMadeTable.metadata;
 import static dev.alluvium.kernel.read.HandMadeTable.protocol;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.alluvium.kernel.Snapshot;
 import dev.alluvium.kernel.engine.Location;
@@ -116,6 +117,7 @@ class ReplayTest {
     t.assertFails(ErrorCode.CORRUPT_TABLE, t::ids, "version 0", "a.parquet");
     t.delete(t.root.child("a.parquet"));
     t.assertFails(ErrorCode.FILE_MISSING, t::ids, "version 0", "a.parquet");
+    assertThatThrownBy(t::ids).hasMessageContaining("vacuumed").hasNoCause();
     t.files.put(t.root.child("a.parquet"), data);
 
     byte[] bytes = t.files.get(vector).clone();

@@ -4,9 +4,13 @@ import static dev.alluvium.kernel.transactions.Orders.FLAT;
 import static dev.alluvium.kernel.transactions.Orders.SCHEMA;
 import static dev.alluvium.kernel.transactions.Orders.fails;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.alluvium.engine.DefaultEngine;
+import dev.alluvium.kernel.DeltaTable;
 import dev.alluvium.kernel.Snapshot;
 import dev.alluvium.kernel.actions.Metadata;
+import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.types.ArrayType;
 import dev.alluvium.kernel.types.DeltaType;
@@ -18,6 +22,7 @@ import dev.alluvium.kernel.write.CommitResult;
 import dev.alluvium.kernel.write.TableDefinition;
 import dev.alluvium.kernel.write.Transaction;
 import dev.alluvium.kernel.write.Upkeep;
+import dev.alluvium.testkit.InMemoryStorage;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;
@@ -137,6 +142,18 @@ class CreateTest {
 
     assertThat(copy.append("eu", 1).ids()).containsExactly(1);
     assertThat(copy.latest().metadata().id()).isNotEqualTo(other.id());
+  }
+
+  @Test
+  void refusesAPathThatMeansAnotherPlace() {
+    Engine engine = DefaultEngine.on(new InMemoryStorage());
+
+    fails(
+            ErrorCode.INVALID_ARGUMENT,
+            () -> DeltaTable.at(engine, Orders.ROOT.child("_delta_log")).create(Orders.FLAT))
+        .hasMessageContaining("the directory above");
+    assertThatThrownBy(() -> DeltaTable.at(engine, "~/orders"))
+        .hasMessageContainingAll("~/orders", "Write it in full");
   }
 
   @Test

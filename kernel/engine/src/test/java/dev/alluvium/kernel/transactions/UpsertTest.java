@@ -371,6 +371,26 @@ class UpsertTest {
   }
 
   @Test
+  void refusesAKeyWhosePartitionValueNamesNoZone() throws IOException {
+    StructType schema =
+        StructType.of(
+            StructField.of("id", Primitive.INT), StructField.of("hour", Primitive.TIMESTAMP));
+    Orders orders = Orders.created(TableDefinition.of(schema).partitionedBy("hour"));
+    List<List<Object>> rows = List.of(List.of(1, Instant.parse("2020-01-01T10:00:00Z")));
+    List<String> key = List.of("id", "hour");
+    upsert(orders, schema, rows, key);
+    String add = addIn(orders, 1);
+    orders.commitForeign(add.replace("2020-01-01T10:00:00.000000Z", "2020-01-01 19:00:00"));
+
+    Orders.fails(ErrorCode.UNSUPPORTED_FEATURE, () -> upsert(orders, schema, rows, key))
+        .hasMessageContainingAll("'hour'", "2020-01-01 19:00:00", "scan.partition-time-zone");
+
+    orders.commitForeign(add.replace("2020-01-01T10:00:00.000000Z", "2020-01-01T19:00:00+09:00"));
+    upsert(orders, schema, rows, key);
+    assertThat(orders.rows(ScanRequest.all())).isEqualTo(rows);
+  }
+
+  @Test
   void anUpsertThatLosesToACompactionFindsItsRowsInTheNewFile() {
     Upserts table = Upserts.into(FLAT, VECTORS, "true");
     Orders orders = table.orders().append("old", 1, 2).append("old", 3);

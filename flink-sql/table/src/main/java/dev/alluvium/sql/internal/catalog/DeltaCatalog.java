@@ -58,7 +58,7 @@ public final class DeltaCatalog extends DatabaseCatalog {
     }
     throw new ValidationException(
         Lake.isPath(name)
-            ? "There is no Delta table at %s. Check the path.".formatted(Location.of(name.table()))
+            ? nothingAt(name)
             : "Catalog '%s' has no Delta table '%s'. Give 'database.table', or a path with a slash in it."
                 .formatted(getName(), name));
   }
@@ -279,9 +279,20 @@ public final class DeltaCatalog extends DatabaseCatalog {
   }
 
   private TableEntry require(ObjectPath path) throws TableNotExistException {
-    return lake()
-        .find(MetadataTable.refuse(nameOf(path)))
-        .orElseThrow(() -> new TableNotExistException(getName(), path));
+    TableName name = MetadataTable.refuse(nameOf(path));
+    Optional<TableEntry> entry = lake().find(name);
+    // Flink would say that the database 'path' is not found.
+    if (entry.isEmpty()
+        && Lake.isPath(name)
+        && name.table().contains("/")
+        && Statement.isResolvingName()) {
+      throw new ValidationException(nothingAt(name));
+    }
+    return entry.orElseThrow(() -> new TableNotExistException(getName(), path));
+  }
+
+  private static String nothingAt(TableName path) {
+    return "There is no Delta table at %s. Check the path.".formatted(Location.of(path.table()));
   }
 
   private TableEntry.Delta requireDelta(ObjectPath path, String what)

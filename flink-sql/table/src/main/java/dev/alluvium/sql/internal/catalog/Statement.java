@@ -18,6 +18,18 @@ final class Statement {
     return isWithin("org.apache.flink.table.catalog.CatalogManager", "dropTableInternal");
   }
 
+  /** {@code CREATE VIEW}, of a temporary view too, while Flink works out its columns. */
+  static boolean isDefiningView() {
+    return isWithin(
+        "org.apache.flink.table.planner.operations.converters.SqlNodeConvertUtils",
+        "toCatalogView");
+  }
+
+  /** Any query, while Flink looks for a table that it names. */
+  static boolean isResolvingName() {
+    return isWithin("org.apache.flink.table.planner.catalog.DatabaseCalciteSchema", "getTable");
+  }
+
   /** Any query, once Flink has validated it and turns its tables into scans. */
   static boolean isMakingScans() {
     return isWithin("org.apache.calcite.sql2rel.SqlToRelConverter", "convertQuery");

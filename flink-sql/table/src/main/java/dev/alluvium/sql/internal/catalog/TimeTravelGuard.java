@@ -29,8 +29,7 @@ final class TimeTravelGuard {
   /** The scans of a view escape {@link #noteScan}, so no view may travel in time. */
   static void checkView(CatalogView view) {
     if (TIME_TRAVEL.matcher(view.getOriginalQuery()).find()) {
-      throw new ValidationException(
-          "Flink's planner may lose a view's FOR SYSTEM_TIME AS OF. Use a hint such as /*+ OPTIONS('scan.timestamp' = '2026-03-01 12:00:00') */ instead.");
+      throw inView();
     }
   }
 
@@ -45,6 +44,10 @@ final class TimeTravelGuard {
     if (!Statement.isMakingScans()) {
       return;
     }
+    // A temporary view never reaches the catalog, but its tables do.
+    if (table.getSnapshot().isPresent() && Statement.isDefiningView()) {
+      throw inView();
+    }
     Map<String, String> options = WithClause.of(table.getOptions()).options();
     String version = table.getSnapshot().isPresent() ? String.valueOf(options.remove(VERSION)) : "";
     String other = SCANS.get().putIfAbsent(name.asSerializableString() + options, version);
@@ -53,5 +56,10 @@ final class TimeTravelGuard {
           "The query reads %s at two times, which Flink's planner would take for one. Instead of FOR SYSTEM_TIME AS OF, use a hint such as /*+ OPTIONS('%s' = '%s') */."
               .formatted(name.asSummaryString(), VERSION, version.isEmpty() ? other : version));
     }
+  }
+
+  private static ValidationException inView() {
+    return new ValidationException(
+        "Flink's planner may lose a view's FOR SYSTEM_TIME AS OF. Use a hint such as /*+ OPTIONS('scan.timestamp' = '2026-03-01 12:00:00') */ instead.");
   }
 }

@@ -58,6 +58,7 @@ public class DeltaTableSink
   private final ResolvedSchema schema;
   private final RowType rowType;
   private final ZoneId sessionZone;
+  private final boolean hinted;
 
   private Map<String, String> staticPartition = Map.of();
   private boolean overwrite;
@@ -67,16 +68,18 @@ public class DeltaTableSink
   /** The columns that the statement lists; empty if it has no list. */
   private Set<String> listed = Set.of();
 
-  private DeltaTableSink(TableOptions options, ResolvedSchema schema, ZoneId sessionZone) {
+  private DeltaTableSink(
+      TableOptions options, ResolvedSchema schema, ZoneId sessionZone, boolean hinted) {
     this.options = options;
     this.schema = schema;
     this.rowType = (RowType) schema.toPhysicalRowDataType().getLogicalType();
     this.sessionZone = sessionZone;
+    this.hinted = hinted;
   }
 
   /** A copy. {@link SinkAbilities} extends this class where Flink has more to offer. */
   DeltaTableSink(DeltaTableSink other) {
-    this(other.options, other.schema, other.sessionZone);
+    this(other.options, other.schema, other.sessionZone, other.hinted);
     staticPartition = other.staticPartition;
     overwrite = other.overwrite;
     deleteFilters = other.deleteFilters;
@@ -94,7 +97,8 @@ public class DeltaTableSink
             schema,
             zone.equals(TableConfigOptions.LOCAL_TIME_ZONE.defaultValue())
                 ? ZoneId.systemDefault()
-                : ZoneId.of(zone)));
+                : ZoneId.of(zone),
+            TargetHint.isOn(context)));
   }
 
   @Override
@@ -140,7 +144,12 @@ public class DeltaTableSink
   @Override
   public boolean applyDeleteFilters(List<ResolvedExpression> filters) {
     deleteFilters = List.copyOf(filters);
-    return partitionDelete(deleteFilters).isPossible();
+    boolean wholePartitions = partitionDelete(deleteFilters).isPossible();
+    if (wholePartitions && hinted) {
+      throw options.error(
+          "Flink would ignore the OPTIONS hint of a DELETE of whole partitions. Leave out the hint, and give its options in the table's DDL.");
+    }
+    return wholePartitions;
   }
 
   @Override

@@ -8,6 +8,7 @@ import dev.alluvium.sql.internal.options.Option;
 import dev.alluvium.sql.internal.options.TableOptions;
 import dev.alluvium.sql.internal.sink.DeltaTableSink;
 import dev.alluvium.sql.internal.sink.SinkOptions;
+import dev.alluvium.sql.internal.sink.TargetHint;
 import dev.alluvium.sql.internal.source.DeltaTableSource;
 import dev.alluvium.sql.internal.source.SourceOptions;
 import java.util.List;
@@ -51,15 +52,22 @@ public final class DeltaTableFactory implements DynamicTableSourceFactory, Dynam
 
   @Override
   public DynamicTableSource createDynamicTableSource(Context context) {
+    TargetHint.noteSource(context);
     return JobClasses.bind(
         context.getClassLoader(),
         DynamicTableSource.class,
         () ->
             create(
                 context,
-                options ->
-                    DeltaTableSource.create(
-                        options, context.getPhysicalRowDataType(), context.getConfiguration())));
+                options -> {
+                  StreamingDml.refuse(options, context.getConfiguration());
+                  if (context.getCatalogTable().getResolvedSchema().getColumnCount() == 0) {
+                    throw options.error(
+                        "The DDL lists no columns. List them, or create the table in a 'delta-catalog', which takes them from the log.");
+                  }
+                  return DeltaTableSource.create(
+                      options, context.getPhysicalRowDataType(), context.getConfiguration());
+                }));
   }
 
   /** Empty, since Flink's options cannot describe our spellings; {@link TableOptions} checks. */

@@ -164,6 +164,6 @@ final class LogListing {
         ErrorCode.TABLE_NOT_FOUND,
         "The table does not exist: there is no commit in "
             + LogFiles.directory(root)
-            + ". Check the path, or create the table first.");
+            + ". Check the path, or create the table first. In SQL, the first INSERT does that.");
   }
 }

@@ -45,15 +45,19 @@ public final class Vacuum implements Maintenance {
     if (retention.compareTo(ofTable) < 0 && !request.force()) {
       throw new DeltaException(
           ErrorCode.INVALID_ARGUMENT,
-          ("A retention of %s hours is shorter than the table's %s hours, and could delete files"
+          ("A retention of %s is shorter than the table's %s, and could delete files"
                   + " that a reader, a running writer or a savepoint needs. Retain more, lower '%s',"
                   + " or force the vacuum if nothing else uses the table.")
               .formatted(
-                  retention.toHours(),
-                  ofTable.toHours(),
+                  inWords(retention),
+                  inWords(ofTable),
                   TableProperty.DELETED_FILE_RETENTION.key()));
     }
     return retention;
+  }
+
+  private static String inWords(Duration time) {
+    return time.toSeconds() % 3600 == 0 ? time.toHours() + " hours" : time.toSeconds() + " seconds";
   }
 
   @Override

@@ -2,16 +2,24 @@ package dev.alluvium.kernel.internal.transaction;
 
 import dev.alluvium.kernel.data.Cursor;
 import dev.alluvium.kernel.engine.FileBatch;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.internal.actions.AddFile;
 import dev.alluvium.kernel.internal.deletion.RowSet;
 import dev.alluvium.kernel.internal.keys.KeyCache;
 import dev.alluvium.kernel.internal.keys.KeyHints;
 import dev.alluvium.kernel.internal.keys.KeySegment;
 import dev.alluvium.kernel.internal.keys.SortedKeys;
+import dev.alluvium.kernel.internal.schema.ColumnMapping;
+import dev.alluvium.kernel.internal.schema.PartitionValues;
+import dev.alluvium.kernel.types.Primitive;
+import dev.alluvium.kernel.types.StructField;
 import dev.alluvium.kernel.types.StructType;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -26,9 +34,18 @@ record KeySearch(TableFiles table, StructType key, @Nullable KeyCache cache) {
 
   /** Goes through all live files, a few at a time. */
   void forEachChunk(Consumer<List<AddFile>> action) {
+    List<String> partitions = table.design().metadata().partitionColumns();
+    List<StructField> times =
+        key.fields().stream()
+            .filter(column -> column.type() == Primitive.TIMESTAMP)
+            .filter(column -> partitions.stream().anyMatch(column.name()::equalsIgnoreCase))
+            .toList();
     try (Cursor<AddFile> files = table.allWithStatistics()) {
       List<AddFile> chunk = new ArrayList<>();
       for (AddFile file = files.next(); file != null; file = files.next()) {
+        for (StructField column : times) {
+          requireZone(file, column);
+        }
         chunk.add(file);
         if (chunk.size() == FILES_AT_ONCE) {
           action.accept(chunk);
@@ -49,6 +66,24 @@ record KeySearch(TableFiles table, StructType key, @Nullable KeyCache cache) {
       cache.visit(KeyHints.idOf(file), key, () -> everyKey(file), search);
     }
     return matches;
+  }
+
+  /** Such a file's keys depend on its writer's zone, and a wrong guess would leave duplicates. */
+  private void requireZone(AddFile file, StructField column) {
+    ColumnMapping mapping = ColumnMapping.of(table.design().protocol(), table.design().metadata());
+    String text = PartitionValues.find(file.partitionValues(), mapping.physicalName(column));
+    if (text != null
+        && !text.endsWith("Z")
+        && !Objects.equals(
+            PartitionValues.parse(column.type(), text),
+            PartitionValues.parse(column.type(), text, ZoneOffset.MAX))) {
+      throw new DeltaException(
+          ErrorCode.UNSUPPORTED_FEATURE,
+          ("The key column '%s' has the partition value '%s' in %s. It names no time zone, so an"
+                  + " upsert could miss its rows. Overwrite the table with its own rows, read with"
+                  + " 'scan.partition-time-zone' set to the zone of their writer.")
+              .formatted(column.name(), text, file.path()));
+    }
   }
 
   private Cursor<FileBatch> everyKey(AddFile file) {

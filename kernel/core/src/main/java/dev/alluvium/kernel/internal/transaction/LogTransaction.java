@@ -11,6 +11,7 @@ import dev.alluvium.kernel.internal.alter.TableDesign;
 import dev.alluvium.kernel.internal.deletion.RowSet;
 import dev.alluvium.kernel.internal.features.Access;
 import dev.alluvium.kernel.internal.features.TableFeatures;
+import dev.alluvium.kernel.internal.log.LogFiles;
 import dev.alluvium.kernel.internal.log.TableLog;
 import dev.alluvium.kernel.internal.log.TableState;
 import dev.alluvium.kernel.internal.read.DataFile;
@@ -50,6 +51,11 @@ public final class LogTransaction implements Transaction {
         () -> {
           if (log.exists()) {
             throw tableExists();
+          }
+          if (log.root().equals(LogFiles.directory(log.root().parent()))) {
+            throw new DeltaException(
+                ErrorCode.INVALID_ARGUMENT,
+                "This is the name of a table's log. Give the path of the directory above it.");
           }
           LogOwner owner = log.owner();
           TableDesign design =
