@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.apache.flink.configuration.MemorySize;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -25,6 +26,7 @@ class EnumeratorTest {
   @TempDir Path directory;
 
   @Test
+  @Tag("computes")
   void handsOutAMillionFilesOnceEachWithLittleState() throws Exception {
     int files = 1_000_000;
     SampleTable table = SampleTable.in(directory);
@@ -89,6 +91,17 @@ class EnumeratorTest {
       assertThat(coordinator.ask(0)).map(DeltaSplit::version).containsExactly(2L);
       assertThat(coordinator.ask(0)).map(DeltaSplit::version).containsExactly(3L);
     }
+  }
+
+  @Test
+  void unreadableStateFailsTheStartSinceFlinkCanLoseAnEarlierFailure() throws Exception {
+    DeltaSource source = SampleTable.in(directory).source().continuous().build();
+    byte[] cut = {0, 0};
+
+    assertThat(source.getEnumeratorCheckpointSerializer().deserialize(99, cut).refusal())
+        .hasMessageContainingAll(directory.toString(), "format 99");
+    assertThatThrownBy(() -> new ManualCoordinator(source, 1, cut).close())
+        .hasMessageContainingAll(directory.toString(), "cannot read its state");
   }
 
   @Test

@@ -63,6 +63,7 @@ public final class DeltaEnumerator
     EnumeratorState state = restored != null ? restored : EnumeratorState.initial(plan);
     this.context = context;
     this.plan = plan;
+    this.refusedRestore = state.refusal();
     this.spec = continued(state.spec(), plan.spec());
     this.lastVersion =
         plan.bounds().endsAtLatest() && state.lastVersion() != Bounds.OPEN
@@ -117,6 +118,7 @@ public final class DeltaEnumerator
 
   @Override
   public EnumeratorState snapshotState(long checkpointId) {
+    checkRestored();
     readers.checkpointBegins(checkpointId);
     return new EnumeratorState(
         spec, position, lastVersion, window.toList(), readers.lane(), watermark);
@@ -159,10 +161,14 @@ public final class DeltaEnumerator
     }
   }
 
-  private void advance() {
+  private void checkRestored() {
     if (refusedRestore != null) {
       throw refusedRestore;
     }
+  }
+
+  private void advance() {
+    checkRestored();
     window.handOut(readers, context.currentParallelism());
     boolean drained = window.isEmpty() && readers.allDone();
     if (failure != null) {

@@ -4,7 +4,9 @@ import dev.alluvium.flink.internal.source.DeltaSplit;
 import dev.alluvium.flink.internal.source.PinnedSpec;
 import dev.alluvium.flink.internal.source.Position;
 import dev.alluvium.flink.internal.source.ReadPlan;
+import dev.alluvium.kernel.errors.DeltaException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the enumerator keeps in a checkpoint. Its size does not depend on the table's.
@@ -12,6 +14,7 @@ import java.util.List;
  * @param window splits that are planned but with no reader
  * @param lane the reader of ordered splits, or -1
  * @param watermark the highest that a reader has reported
+ * @param refusal why the job must not go on from this state, or null. It is never stored.
  */
 public record EnumeratorState(
     PinnedSpec spec,
@@ -19,7 +22,22 @@ public record EnumeratorState(
     long lastVersion,
     List<DeltaSplit> window,
     int lane,
-    long watermark) {
+    long watermark,
+    @Nullable DeltaException refusal) {
+  public EnumeratorState(
+      PinnedSpec spec,
+      Position position,
+      long lastVersion,
+      List<DeltaSplit> window,
+      int lane,
+      long watermark) {
+    this(spec, position, lastVersion, window, lane, watermark, null);
+  }
+
+  EnumeratorState refused(DeltaException why) {
+    return new EnumeratorState(spec, position, lastVersion, window, lane, watermark, why);
+  }
+
   public static EnumeratorState initial(ReadPlan plan) {
     return new EnumeratorState(
         plan.spec(),

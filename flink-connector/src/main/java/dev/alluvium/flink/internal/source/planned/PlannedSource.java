@@ -6,7 +6,7 @@ import dev.alluvium.flink.internal.source.SourceLineage;
 import dev.alluvium.flink.internal.source.SplitSerializer;
 import dev.alluvium.flink.internal.source.enumerator.DeltaEnumerator;
 import dev.alluvium.flink.internal.source.enumerator.EnumeratorState;
-import dev.alluvium.flink.internal.source.enumerator.EnumeratorStateSerializer;
+import dev.alluvium.flink.internal.source.enumerator.RestoringSerializer;
 import dev.alluvium.flink.internal.source.reader.DeltaReaders;
 import dev.alluvium.flink.internal.source.reader.PassThroughWatermarks;
 import dev.alluvium.flink.source.DeltaSource;
@@ -103,7 +103,7 @@ public final class PlannedSource
 
   @Override
   public SimpleVersionedSerializer<EnumeratorState> getEnumeratorCheckpointSerializer() {
-    return new EnumeratorStateSerializer();
+    return new RestoringSerializer(plan);
   }
 
   /** As many tasks as the data calls for, but no more than there are splits. */
