@@ -9,6 +9,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.ReaderOutput;
@@ -33,6 +34,7 @@ final class Feed {
   private final UUID key = UUID.randomUUID();
   private final long first;
   private final AtomicBoolean failure = new AtomicBoolean();
+  private final AtomicInteger readers = new AtomicInteger();
   private volatile long limit;
   private volatile long emitted = -1;
   private volatile boolean ended;
@@ -78,6 +80,11 @@ final class Feed {
   void failOnce() {
     failure.set(true);
     SinkCluster.await(() -> !failure.get() && emitted >= limit);
+  }
+
+  /** Waits until the job has restarted, and has been given every released id again. */
+  void awaitReplay() {
+    SinkCluster.await(() -> readers.get() > 1 && emitted >= limit);
   }
 
   private DataStream<RowData> rows(StreamExecutionEnvironment env, Boundedness boundedness) {
@@ -175,6 +182,11 @@ final class Feed {
 
   private final class Reader implements SourceReader<RowData, Position> {
     private long next = first;
+
+    Reader() {
+      emitted = -1;
+      readers.incrementAndGet();
+    }
 
     @Override
     public InputStatus pollNext(ReaderOutput<RowData> output) throws IOException {

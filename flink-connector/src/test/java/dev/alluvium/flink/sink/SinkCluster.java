@@ -30,10 +30,12 @@ import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.runtime.jobmaster.JobResult;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
+import org.apache.flink.runtime.rpc.RpcSystem;
 import org.apache.flink.runtime.testutils.InMemoryReporter;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.ExceptionUtils;
 import org.apache.flink.util.FileUtils;
+import org.apache.flink.util.Reference;
 import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
@@ -42,6 +44,13 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 /** A MiniCluster for one test class, and the steps that tests take with its jobs. */
 final class SinkCluster implements BeforeAllCallback, AfterEachCallback, AfterAllCallback {
   private static final Duration PATIENCE = Duration.ofMinutes(2);
+
+  /** Loading it takes a second, so all clusters share one. */
+  private static final RpcSystem RPC = RpcSystem.load();
+
+  static {
+    Runtime.getRuntime().addShutdownHook(new Thread(RPC::close));
+  }
 
   private final List<Job> jobs = new ArrayList<>();
   private InMemoryReporter metrics;
@@ -100,10 +109,14 @@ final class SinkCluster implements BeforeAllCallback, AfterEachCallback, AfterAl
         .set(RestartStrategyOptions.RESTART_STRATEGY_FIXED_DELAY_DELAY, Duration.ofMillis(100));
   }
 
-  /** Retained checkpoints, taken when the test asks. Flink may add one as the job starts. */
+  /**
+   * Retained checkpoints, taken only when the test asks. Without the pause, Flink takes one
+   * whenever all tasks have started, which races with the first rows.
+   */
   Configuration manual(int parallelism) {
     return plain(parallelism)
         .set(CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ofDays(100))
+        .set(CheckpointingOptions.MIN_PAUSE_BETWEEN_CHECKPOINTS, Duration.ofDays(100))
         .set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, directory.toUri().toString())
         .set(
             CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
@@ -146,7 +159,8 @@ final class SinkCluster implements BeforeAllCallback, AfterEachCallback, AfterAl
                 .setConfiguration(metrics.addToConfiguration(new Configuration()))
                 .withRandomPorts()
                 .setNumSlotsPerTaskManager(8)
-                .build());
+                .build(),
+            () -> Reference.borrowed(RPC));
     flink.start();
   }
 

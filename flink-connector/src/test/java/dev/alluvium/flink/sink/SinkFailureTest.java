@@ -56,7 +56,10 @@ class SinkFailureTest {
         Fault.AFTER);
 
     feed.sendUpTo(200);
+    assertThatThrownBy(job::checkpoint).isInstanceOf(ExecutionException.class);
+    feed.awaitReplay();
     checkpointUntil(job, range(0, 200));
+
     assertThat(table.faults.injected()).isOne();
     assertThat(table.liveFiles()).isEqualTo(8);
   }
@@ -271,7 +274,8 @@ class SinkFailureTest {
     Job job =
         CLUSTER.submit(
             restarting(CLUSTER.manual(2))
-                .set(CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ofMillis(200)),
+                .set(CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ofMillis(200))
+                .set(CheckpointingOptions.MIN_PAUSE_BETWEEN_CHECKPOINTS, Duration.ZERO),
             env -> feed.bounded(env).sinkTo(table.sink().overwrite().build()));
     feed.sendUpTo(100);
     job.checkpoint();
