@@ -3,11 +3,10 @@ package dev.alluvium.examples;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.alluvium.servers.Ports;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -27,13 +26,8 @@ final class LocalKafka implements AutoCloseable {
   private final KafkaRaftServer server;
 
   LocalKafka(Path directory) throws IOException {
-    String controller;
-    InetAddress loopback = InetAddress.getLoopbackAddress();
-    try (ServerSocket first = new ServerSocket(0, 1, loopback);
-        ServerSocket second = new ServerSocket(0, 1, loopback)) {
-      address = "127.0.0.1:" + first.getLocalPort();
-      controller = "127.0.0.1:" + second.getLocalPort();
-    }
+    address = "127.0.0.1:" + Ports.reserve();
+    String controller = "127.0.0.1:" + Ports.reserve();
     Properties config = new Properties();
     config.setProperty("process.roles", "broker,controller");
     config.setProperty("node.id", "1");

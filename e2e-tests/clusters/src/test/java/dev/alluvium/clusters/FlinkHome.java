@@ -2,9 +2,9 @@ package dev.alluvium.clusters;
 
 import static java.nio.file.StandardOpenOption.APPEND;
 
+import dev.alluvium.servers.Ports;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -38,11 +38,9 @@ record FlinkHome(Path dir, int restPort) {
     Files.createDirectories(dir.resolve("log"));
     Files.createDirectories(dir.resolve("plugins"));
     Files.createDirectories(dir.resolve("tmp"));
-    try (ServerSocket rest = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
-        ServerSocket rpc = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      configure(dir, rest.getLocalPort(), rpc.getLocalPort());
-      return new FlinkHome(dir, rest.getLocalPort());
-    }
+    int rest = Ports.reserve();
+    configure(dir, rest, Ports.reserve());
+    return new FlinkHome(dir, rest);
   }
 
   /** Starts a script of {@code bin}. Each ends in an exec, so the process is the JVM itself. */

@@ -7,7 +7,6 @@ import java.io.UncheckedIOException;
 import java.net.HttpURLConnection;
 import java.net.InetAddress;
 import java.net.Proxy;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
 import java.nio.file.Files;
@@ -24,7 +23,6 @@ public final class ServerProcess implements AutoCloseable {
   static final String LOOPBACK = "127.0.0.1";
 
   private static final Duration START_LIMIT = Duration.ofMinutes(3);
-  private static final int ATTEMPTS = 3;
 
   /** The command line of a server. */
   @FunctionalInterface
@@ -43,7 +41,7 @@ public final class ServerProcess implements AutoCloseable {
   private final URI endpoint;
 
   private ServerProcess(Command command, Map<String, String> environment) throws IOException {
-    int port = freePort();
+    int port = Ports.reserve();
     scratch = Files.createTempDirectory("alluvium-server");
     endpoint = URI.create("http://" + LOOPBACK + ":" + port);
     ProcessBuilder builder =
@@ -75,19 +73,13 @@ public final class ServerProcess implements AutoCloseable {
   public static ServerProcess start(
       Command command, Map<String, String> environment, String readyPath) {
     try {
-      // Another process may take the port before the server binds it.
-      for (int attempt = 1; ; attempt++) {
-        ServerProcess server = new ServerProcess(command, environment);
-        if (server.becomesReady(readyPath)) {
-          return server;
-        }
-        boolean hung = server.process.isAlive();
-        String output = server.output();
-        server.close();
-        if (hung || attempt == ATTEMPTS) {
-          throw new IllegalStateException("The server did not start. It printed:\n" + output);
-        }
+      ServerProcess server = new ServerProcess(command, environment);
+      if (server.becomesReady(readyPath)) {
+        return server;
       }
+      String output = server.output();
+      server.close();
+      throw new IllegalStateException("The server did not start. It printed:\n" + output);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     } catch (InterruptedException e) {
@@ -158,12 +150,6 @@ public final class ServerProcess implements AutoCloseable {
       return send("GET", path) < 500;
     } catch (IOException notListeningYet) {
       return false;
-    }
-  }
-
-  private static int freePort() throws IOException {
-    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return socket.getLocalPort();
     }
   }
 }

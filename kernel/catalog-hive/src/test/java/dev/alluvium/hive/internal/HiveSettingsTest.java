@@ -8,11 +8,10 @@ import dev.alluvium.catalog.MetastoreConfig;
 import dev.alluvium.catalog.MetastoreException;
 import dev.alluvium.catalog.MetastoreException.Reason;
 import dev.alluvium.catalog.MetastoreProvider;
+import dev.alluvium.servers.Ports;
 import dev.alluvium.testkit.InMemoryStorage;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -71,11 +70,9 @@ class HiveSettingsTest {
         .open(new MetastoreConfig("lake", options, Optional.empty(), new InMemoryStorage()));
   }
 
-  /** That of a server which has just stopped. */
+  /** One at which no server listens. */
   static String deadAddress() throws IOException {
-    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return "thrift://127.0.0.1:" + socket.getLocalPort();
-    }
+    return "thrift://127.0.0.1:" + Ports.reserve();
   }
 
   static void assertFails(Reason reason, String text, Runnable call) {
