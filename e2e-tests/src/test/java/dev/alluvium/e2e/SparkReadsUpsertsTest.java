@@ -21,6 +21,8 @@ import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.connector.datagen.source.DataGeneratorSource;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.testutils.CommonTestUtils;
 import org.apache.flink.runtime.testutils.MiniClusterResourceConfiguration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.GenericRowData;
@@ -29,6 +31,7 @@ import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
+import org.apache.flink.test.junit5.InjectMiniCluster;
 import org.apache.flink.test.junit5.MiniClusterExtension;
 import org.apache.flink.types.RowKind;
 import org.junit.jupiter.api.Test;
@@ -63,7 +66,8 @@ class SparkReadsUpsertsTest {
    * Spark deletes only rows beyond the changelog's keys, so the outcome is the same in any order.
    */
   @Test
-  void randomChangesSurviveFailuresRescalingAndSpark() throws Exception {
+  void randomChangesSurviveFailuresRescalingAndSpark(@InjectMiniCluster MiniCluster cluster)
+      throws Exception {
     String table = SparkOracle.table(dir);
     spark.execute(
         """
@@ -88,6 +92,8 @@ class SparkReadsUpsertsTest {
         }
         Thread.sleep(10);
       }
+      // The source may be done while the sink still recovers, and Flink then refuses a savepoint.
+      CommonTestUtils.waitForAllTaskRunning(cluster, job.getJobID(), false);
       config.set(
           StateRecoveryOptions.SAVEPOINT_PATH,
           job.stopWithSavepoint(false, savepoints.toUri().toString(), SavepointFormatType.CANONICAL)

@@ -29,6 +29,15 @@ final class SparkJvm {
           "sun.nio.cs",
           "sun.util.calendar");
 
+  private static final List<String> QUICK_CLASS_LOADING =
+      List.of(
+          "-XX:+IgnoreUnrecognizedVMOptions",
+          "-XX:+UseTransparentHugePages",
+          "-XX:+UnlockExperimentalVMOptions",
+          "-XX:SymbolTableSize=524288",
+          "-XX:+UnlockDiagnosticVMOptions",
+          "-XX:-BytecodeVerificationRemote");
+
   private SparkJvm() {}
 
   /** Spark keeps all its own files in {@code home}. */
@@ -39,10 +48,14 @@ final class SparkJvm {
     // Tests want a quick start, and benchmarks Spark at its best.
     if (!Boolean.getBoolean("alluvium.spark.optimised")) {
       command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmn256m"));
+      command.addAll(QUICK_CLASS_LOADING);
     }
     command.addAll(List.of("-XX:ReservedCodeCacheSize=256m", "-XX:MetaspaceSize=256m"));
     command.addAll(List.of("-Duser.timezone=UTC", "-Dfile.encoding=UTF-8"));
     command.add("-Djava.io.tmpdir=" + home);
+    // Standard output carries the answers.
+    command.addAll(
+        List.of("-Xlog:disable", "-Xlog:all=warning:stderr", "-XX:+DisplayVMOutputToStderr"));
     OPENED.forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
     command.add("dev.alluvium.oracle.SparkServer");
     ProcessBuilder jvm = new ProcessBuilder(command).directory(home.toFile());

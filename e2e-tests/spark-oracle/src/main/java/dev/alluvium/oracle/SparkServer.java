@@ -66,6 +66,8 @@ public final class SparkServer {
         .config("spark.sql.extensions", "io.delta.sql.DeltaSparkSessionExtension")
         .config(
             "spark.sql.catalog.spark_catalog", "org.apache.spark.sql.delta.catalog.DeltaCatalog")
+        .config("spark.sql.codegen.cache.maxEntries", 2000)
+        .config("spark.delta.logStore.file.impl", LinkingLogStore.class.getName())
         .config("spark.databricks.delta.snapshotPartitions", 1)
         .config("spark.databricks.delta.delta.log.cacheSize", 16)
         .getOrCreate();
