@@ -12,24 +12,35 @@ import java.nio.file.Path;
 import java.util.regex.Pattern;
 import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.test.junit5.MiniClusterExtension;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Flink and Spark share a real Hive metastore. */
 @Tag("services")
 class HiveCatalogTest {
+  @RegisterExtension static final MiniClusterExtension CLUSTER = new MiniClusterExtension();
+
   private static HiveServer hive;
   private static SparkOracle spark;
 
-  private final TableEnvironment flink = TableEnvironment.create(EnvironmentSettings.inBatchMode());
+  private TableEnvironment flink;
   @TempDir Path folder;
 
   @BeforeAll
   static void start() throws IOException {
     hive = HiveServer.shared();
     spark = SparkOracle.onHive(hive.address(), Path.of(ServerProcess.program("spark-hive")));
+  }
+
+  /** A session that is made any earlier starts a cluster of its own for each job. */
+  @BeforeEach
+  void openSession() {
+    flink = TableEnvironment.create(EnvironmentSettings.inBatchMode());
   }
 
   @Test

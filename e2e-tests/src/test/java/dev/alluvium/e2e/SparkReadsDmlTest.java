@@ -26,7 +26,7 @@ class SparkReadsDmlTest {
           new MiniClusterResourceConfiguration.Builder().setNumberSlotsPerTaskManager(2).build());
 
   private final SparkOracle spark = SparkOracle.shared();
-  private final TableEnvironment flink = TableEnvironment.create(EnvironmentSettings.inBatchMode());
+  private TableEnvironment flink;
 
   @TempDir Path dir;
 
@@ -100,6 +100,7 @@ class SparkReadsDmlTest {
   }
 
   private void declare(String columns) {
+    flink = TableEnvironment.create(EnvironmentSettings.inBatchMode());
     flink.getConfig().set("parallelism.default", "2");
     flink.executeSql(
         "CREATE TABLE t (%s) WITH ('connector' = 'delta', 'table-path' = '%s')"

@@ -1,7 +1,11 @@
 package dev.alluvium.bundle;
 
 import java.util.List;
-import org.apache.flink.table.api.EnvironmentSettings;
+import java.util.Map;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.RestOptions;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.types.Row;
 import org.apache.flink.util.CloseableIterator;
@@ -12,9 +16,38 @@ public final class RoundTrip {
 
   private RoundTrip() {}
 
+  /** The jobs share a cluster, since its start costs more than they do. */
   public static void main(String[] args) throws Exception {
-    TableEnvironment flink = TableEnvironment.create(EnvironmentSettings.inBatchMode());
-    flink.getConfig().set("parallelism.default", "1");
+    Configuration config =
+        Configuration.fromMap(
+            Map.of(
+                "rest.address",
+                "127.0.0.1",
+                "rest.bind-address",
+                "127.0.0.1",
+                "execution.target",
+                "remote",
+                "execution.runtime-mode",
+                "batch",
+                "parallelism.default",
+                "1"));
+    MiniCluster cluster =
+        new MiniCluster(
+            new MiniClusterConfiguration.Builder()
+                .setConfiguration(config)
+                .withRandomPorts()
+                .build());
+    try {
+      cluster.start();
+      writeAndRead(
+          TableEnvironment.create(
+              config.set(RestOptions.PORT, cluster.getRestAddress().get().getPort())));
+    } finally {
+      cluster.close();
+    }
+  }
+
+  private static void writeAndRead(TableEnvironment flink) throws Exception {
     flink.executeSql(
         """
         CREATE TABLE t (

@@ -7,6 +7,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.streaming.util.TestStreamEnvironment;
+import org.apache.flink.test.junit5.InjectMiniCluster;
 import org.apache.flink.test.junit5.MiniClusterExtension;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -22,7 +25,10 @@ class LogQueriesTest {
   private static Session sql;
 
   @BeforeAll
-  static void writeThreeVersionsADayApart() throws IOException {
+  static void writeThreeVersionsADayApart(@InjectMiniCluster MiniCluster cluster)
+      throws IOException {
+    // The extension does this only around each test.
+    TestStreamEnvironment.setAsContext(cluster, 1);
     sql = Session.inMemory();
     sql.run(
         "CREATE TABLE t (n INT, p STRING) PARTITIONED BY (p) WITH ('table-path' = '%s', 'delta.columnMapping.mode' = 'name')",

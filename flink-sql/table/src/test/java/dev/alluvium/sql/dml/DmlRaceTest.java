@@ -23,6 +23,7 @@ import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.TableResult;
 import org.apache.flink.test.junit5.MiniClusterExtension;
 import org.apache.flink.util.ExceptionUtils;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -38,7 +39,13 @@ class DmlRaceTest {
 
   private final String bucket = UUID.randomUUID().toString();
   private final FaultyStorage store = TroubledStore.bucket(bucket);
-  private final BatchSession sql = new BatchSession("troubled://" + bucket + "/t");
+  private BatchSession sql;
+
+  /** A session that is made any earlier starts a cluster of its own for each job. */
+  @BeforeEach
+  void openSession() {
+    sql = new BatchSession("troubled://" + bucket + "/t");
+  }
 
   @Test
   void aFailoverAfterTheCommitDoesNotUpdateTwice() {

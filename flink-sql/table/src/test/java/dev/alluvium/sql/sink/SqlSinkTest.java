@@ -51,12 +51,14 @@ class SqlSinkTest {
   private static final String BY_TWO = "(id INT, a STRING, b INT) PARTITIONED BY (a, b)";
 
   private final Engine engine = DefaultEngine.create();
-  private TableEnvironment flink = session(EnvironmentSettings.inStreamingMode());
+  private TableEnvironment flink;
   private Path path;
   private DeltaTable table;
 
+  /** A session that is made any earlier starts a cluster of its own for each job. */
   @BeforeEach
-  void locate(@TempDir Path dir) {
+  void open(@TempDir Path dir) {
+    flink = session(EnvironmentSettings.inStreamingMode());
     path = dir.resolve("my table");
     table = DeltaTable.at(engine, Location.of(path));
   }

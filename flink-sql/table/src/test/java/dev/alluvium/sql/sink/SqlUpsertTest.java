@@ -23,6 +23,7 @@ import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.test.junit5.MiniClusterExtension;
 import org.apache.flink.types.Row;
 import org.apache.flink.types.RowKind;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -35,11 +36,17 @@ class SqlUpsertTest {
       new MiniClusterExtension(
           new MiniClusterResourceConfiguration.Builder().setNumberSlotsPerTaskManager(3).build());
 
-  private final StreamExecutionEnvironment env =
-      StreamExecutionEnvironment.getExecutionEnvironment().setParallelism(2);
-  private final StreamTableEnvironment flink = StreamTableEnvironment.create(env);
+  private StreamExecutionEnvironment env;
+  private StreamTableEnvironment flink;
 
   @TempDir Path dir;
+
+  /** A session that is made any earlier starts a cluster of its own for each job. */
+  @BeforeEach
+  void openSession() {
+    env = StreamExecutionEnvironment.getExecutionEnvironment().setParallelism(2);
+    flink = StreamTableEnvironment.create(env);
+  }
 
   @Test
   void theManualsExampleRuns() throws Exception {

@@ -23,10 +23,19 @@ import java.util.Optional;
 public final class ManageTable {
   private ManageTable() {}
 
-  public static void main(String[] args) {
+  public static void main(String[] args) throws InterruptedException {
     manage(Map.of("endpoint", args[0], "token", args[1]));
-    // Java 17's HTTP client ends its thread only once it is collected.
-    System.gc();
+    // Java 17's HTTP client ends its threads only once it is collected, and its last exchange may
+    // hold it for a moment.
+    for (int tries = 0; tries < 300 && clientRuns(); tries++) {
+      System.gc();
+      Thread.sleep(100);
+    }
+  }
+
+  private static boolean clientRuns() {
+    return Thread.getAllStackTraces().keySet().stream()
+        .anyMatch(thread -> thread.getName().startsWith("HttpClient-"));
   }
 
   private static void manage(Map<String, String> options) {

@@ -18,16 +18,20 @@ import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
 import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.test.junit5.MiniClusterExtension;
 import org.apache.flink.types.Row;
 import org.apache.flink.util.CollectionUtil;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A store that only the session's own jar declares, while the connector is on Flink's path. */
 class AddedJarTest {
+  @RegisterExtension static final MiniClusterExtension CLUSTER = new MiniClusterExtension();
+
   private static final Storage STORE = new InMemoryStorage();
 
-  private final TableEnvironment flink = TableEnvironment.create(EnvironmentSettings.inBatchMode());
+  private TableEnvironment flink;
 
   public static final class Provider implements StorageProvider {
     @Override
@@ -43,6 +47,7 @@ class AddedJarTest {
 
   @Test
   void theStoreServesTablesAndCatalogsOnceItsJarIsAdded(@TempDir Path dir) throws IOException {
+    flink = TableEnvironment.create(EnvironmentSettings.inBatchMode());
     flink.getConfig().set("parallelism.default", "1").set("table.dml-sync", "true");
     run("CREATE TABLE t (id INT) WITH ('connector' = 'delta', 'table-path' = 'added://store/t')");
     assertThatThrownBy(() -> run("SELECT * FROM t"))
