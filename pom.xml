@@ -38,6 +38,9 @@
     <module>kernel/catalog-glue</module>
     <module>flink-connector</module>
     <module>flink-sql/table</module>
+    <!-- It takes longest, so it starts first, and all the rest is built beside it. -->
+    <module>e2e-tests/spark-oracle</module>
+    <module>e2e-tests</module>
     <module>flink-sql/bundle-testkit</module>
     <module>flink-sql/bundle-parent</module>
     <module>flink-sql/bundle</module>
@@ -51,9 +54,7 @@
     <module>flink-sql/shell</module>
     <module>examples</module>
     <module>e2e-tests/rules</module>
-    <module>e2e-tests/spark-oracle</module>
     <module>e2e-tests/object-stores</module>
-    <module>e2e-tests</module>
     <module>e2e-tests/benchmarks</module>
     <module>e2e-tests/soak</module>
     <module>e2e-tests/flink-versions</module>
@@ -74,8 +75,13 @@
     <!-- Test JVMs are short-lived, so the optimising compiler costs more than it gains. Without it the
          default code cache is too small for Flink's planner. The odd time
          zone exposes code that depends on the default one. -->
-    <test.jvm.args>-Xmx2g -Xms768m -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:MetaspaceSize=512m -XX:+UseSerialGC -Duser.timezone=America/St_Johns</test.jvm.args>
+    <test.jvm.args>${test.jvm.loading} -Xmx2g -Xms768m -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:MetaspaceSize=512m -XX:+UseSerialGC -Duser.timezone=America/St_Johns</test.jvm.args>
+    <!-- They spend much of their time loading classes. The tests of shaded jars verify theirs. -->
+    <test.jvm.loading>-XX:+IgnoreUnrecognizedVMOptions -XX:+UseTransparentHugePages -XX:+UnlockExperimentalVMOptions -XX:SymbolTableSize=262144 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote</test.jvm.loading>
     <test.log.level>off</test.log.level>
+    <test.linter>-Xplugin:ErrorProne -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=dev.alluvium</test.linter>
+    <bundle.reuse>false</bundle.reuse>
+    <bundle.rebuild>true</bundle.rebuild>
     <excludedGroups>services</excludedGroups>
   </properties>
 
@@ -251,7 +257,11 @@
           <configuration>
             <argLine>${test.jvm.args}</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            <!-- The default order is the file system's, which differs between machines. -->
+            <runOrder>alphabetical</runOrder>
             <environmentVariables>
+              <!-- Java takes its encoding of file names from the locale. -->
+              <LC_ALL>C.UTF-8</LC_ALL>
               <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
             </environmentVariables>
             <systemPropertyVariables>
@@ -310,6 +320,17 @@
       <properties>
         <groups>services</groups>
         <excludedGroups/>
+      </properties>
+    </profile>
+    <!-- For a run that follows a whole "verify" of the same sources, and tests the jars that it left. -->
+    <profile>
+      <id>built</id>
+      <properties>
+        <maven.main.skip>true</maven.main.skip>
+        <maven.resources.skip>true</maven.resources.skip>
+        <mdep.skip>true</mdep.skip>
+        <bundle.reuse>true</bundle.reuse>
+        <bundle.rebuild>false</bundle.rebuild>
       </properties>
     </profile>
     <!-- Formatter, linter, null checker and enforcer. -Dquick leaves them out. -->
@@ -416,7 +437,7 @@
                 <id>default-testCompile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=dev.alluvium</arg>
+                    <arg>${test.linter}</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

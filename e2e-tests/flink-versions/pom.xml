@@ -88,6 +88,7 @@
           </execution>
         </executions>
         <configuration>
+          <argLine>${test.jvm.args} -XX:+BytecodeVerificationRemote</argLine>
           <systemPropertyVariables>
             <flink.version>${flink.version}</flink.version>
           </systemPropertyVariables>

@@ -92,7 +92,7 @@
           <artifactId>maven-jar-plugin</artifactId>
           <configuration>
             <!-- Otherwise the last build's shaded jar is shaded again, and its old classes win. -->
-            <forceCreation>true</forceCreation>
+            <forceCreation>${bundle.rebuild}</forceCreation>
           </configuration>
         </plugin>
         <plugin>
@@ -105,6 +105,7 @@
             </execution>
           </executions>
           <configuration>
+            <skip>${bundle.reuse}</skip>
             <createDependencyReducedPom>false</createDependencyReducedPom>
             <minimizeJar>${shade.minimize}</minimizeJar>
             <filters>
@@ -193,7 +194,7 @@
           </executions>
           <configuration>
             <!-- A soft reference to a class loader is no leak, so it must not look like one. -->
-            <argLine>${test.jvm.args} -XX:SoftRefLRUPolicyMSPerMB=0</argLine>
+            <argLine>${test.jvm.args} -XX:SoftRefLRUPolicyMSPerMB=0 -XX:+BytecodeVerificationRemote</argLine>
             <systemPropertyVariables>
               <alluvium.bundle>${bundle.jar}</alluvium.bundle>
               <alluvium.bundle.main>${bundle.main}</alluvium.bundle.main>

@@ -16,6 +16,8 @@
 
   <properties>
     <flink.version>1.20.0</flink.version>
+    <!-- Error Prone reads the shared tests in the newest module. -->
+    <test.linter>-proc:none</test.linter>
     <bundle.artifact>alluvium-flink1.20-bundle</bundle.artifact>
   </properties>
 </project>

@@ -16,6 +16,8 @@
 
   <properties>
     <flink.version>2.1.0</flink.version>
+    <!-- Error Prone reads the shared tests in the newest module. -->
+    <test.linter>-proc:none</test.linter>
     <!-- The cluster tests run jobs on this version. -->
     <surefire.excludes>**/SqlSmokeTest.java,**/SinkEndingsTest.java</surefire.excludes>
   </properties>

@@ -16,5 +16,7 @@
 
   <properties>
     <flink.version>2.2.0</flink.version>
+    <!-- Error Prone reads the shared tests in the newest module. -->
+    <test.linter>-proc:none</test.linter>
   </properties>
 </project>

@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.apache.flink.configuration.MemorySize;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -26,7 +25,6 @@ class EnumeratorTest {
   @TempDir Path directory;
 
   @Test
-  @Tag("computes")
   void handsOutAMillionFilesOnceEachWithLittleState() throws Exception {
     int files = 1_000_000;
     SampleTable table = SampleTable.in(directory);
