@@ -41,7 +41,7 @@ class GoldenBytesTest {
           entry(FLINK + "sink/StoredSavepointsTest", List.of("CommitOperator")),
           entry(
               FLINK + "source/StateFormatTest",
-              List.of("SplitSerializer", "EnumeratorStateSerializer")));
+              List.of("SplitSerializer", "EnumeratorStateSerializer", "RestoringSerializer")));
 
   /** What these write ends with the process. */
   private static final List<String> TEMPORARY = List.of("SortedFiles", "KeyEncoder");
