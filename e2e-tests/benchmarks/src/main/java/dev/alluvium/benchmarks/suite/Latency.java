@@ -15,7 +15,6 @@ import dev.alluvium.kernel.write.TableDefinition;
 import dev.alluvium.kernel.write.Transaction;
 import dev.alluvium.kernel.write.Upkeep;
 import dev.alluvium.kernel.write.WriterOptions;
-import dev.alluvium.servers.FaultyProxy;
 import dev.alluvium.servers.Minio;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -32,7 +31,10 @@ import java.util.stream.Stream;
 public final class Latency {
   private static final Duration DELAY = Duration.ofMillis(30);
   private static final int COMMITS = 100;
-  private static final int WARM_UP = 3;
+
+  /** A load makes about 100 requests, and the JIT compiles the SDK only after many thousands. */
+  private static final Duration WARM_UP = Duration.ofSeconds(20);
+
   private static final int ROUNDS = 7;
   private static final StructType ID = StructType.of(StructField.of("id", Primitive.LONG));
 
@@ -43,7 +45,7 @@ public final class Latency {
     Minio minio = Minio.shared();
     Location bucket = Location.of("s3://" + minio.newBucket());
     try (Engine direct = DefaultEngine.create(minio.options());
-        FaultyProxy proxy = FaultyProxy.to(minio.endpoint());
+        SlowLink proxy = new SlowLink(minio.endpoint());
         Engine proxied = DefaultEngine.create(minio.optionsThrough(proxy.endpoint()))) {
       upload(Path.of(lineitem.path()), direct, bucket.child("lineitem"));
       writeLog(direct, bucket.child("log"));
@@ -66,10 +68,15 @@ public final class Latency {
     }
   }
 
-  private static <T> void measure(String name, FaultyProxy proxy, Supplier<T> work, T expected) {
+  private static <T> void measure(String name, SlowLink proxy, Supplier<T> work, T expected) {
     double[] near = new double[ROUNDS];
     double[] far = new double[ROUNDS];
-    for (int round = -WARM_UP; round < ROUNDS; round++) {
+    proxy.delay(Duration.ZERO);
+    for (double spent = 0; spent < (double) WARM_UP.toMillis(); ) {
+      spent += millis(work, expected);
+    }
+    // The first round opens the connections that only a delay makes necessary, and does not count.
+    for (int round = -1; round < ROUNDS; round++) {
       proxy.delay(Duration.ZERO);
       near[Math.max(0, round)] = millis(work, expected);
       proxy.delay(DELAY);
