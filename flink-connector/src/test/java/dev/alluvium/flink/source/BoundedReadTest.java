@@ -10,12 +10,17 @@ import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.expressions.Condition.Op;
 import dev.alluvium.kernel.scan.MetadataColumn;
+import dev.alluvium.kernel.write.TableDefinition;
+import dev.alluvium.testkit.FaultyStorage;
+import dev.alluvium.testkit.StorageCall;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.connector.source.Boundedness;
@@ -36,6 +41,35 @@ class BoundedReadTest {
   static final MiniClusterExtension CLUSTER = SourceJob.cluster(new Configuration());
 
   @TempDir Path directory;
+
+  @Test
+  void fetchesSmallRemoteFilesTogetherAndOutlastsAFaultInOne() throws Exception {
+    SampleTable table =
+        new SampleTable(FlakyStore.newTable(), TableDefinition.of(SampleTable.SCHEMA));
+    table.append(rows(0, 40, "a"), 1);
+    CountDownLatch underWay = new CountDownLatch(8);
+    AtomicInteger reads = new AtomicInteger();
+    FlakyStore.of(table.location)
+        .follow(
+            call -> {
+              if (call.kind() != StorageCall.Kind.READ
+                  || !call.location().name().endsWith(".parquet")) {
+                return FaultyStorage.Fault.NONE;
+              }
+              boolean fails = reads.incrementAndGet() == 5;
+              underWay.countDown();
+              try {
+                underWay.await();
+              } catch (InterruptedException e) {
+                throw new IllegalStateException(e);
+              }
+              return fails ? FaultyStorage.Fault.BEFORE : FaultyStorage.Fault.NONE;
+            });
+
+    assertThat(SourceJob.read(table.source(), 1))
+        .containsExactlyInAnyOrderElementsOf(inserts(0, 40, "a"));
+    assertThat(FlakyStore.of(table.location).injected()).isOne();
+  }
 
   @Test
   void readsEachVersionAndEachRange() throws Exception {

@@ -3,6 +3,7 @@ package dev.alluvium.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.alluvium.kernel.DeltaTable;
 import dev.alluvium.kernel.data.Batch;
 import dev.alluvium.kernel.data.ColumnData;
 import dev.alluvium.kernel.data.Cursor;
@@ -19,9 +20,11 @@ import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.expressions.Condition;
 import dev.alluvium.kernel.expressions.Expr;
+import dev.alluvium.kernel.scan.ChangeStream;
 import dev.alluvium.kernel.types.Primitive;
 import dev.alluvium.kernel.types.StructField;
 import dev.alluvium.kernel.types.StructType;
+import dev.alluvium.kernel.write.TableDefinition;
 import dev.alluvium.testkit.InMemoryStorage;
 import dev.alluvium.testkit.InterceptedStorage;
 import dev.alluvium.testkit.StorageCall;
@@ -143,6 +146,24 @@ class ReadAheadTest {
 
     assertThat(batches.stream().map(batch -> ((ColumnData.Longs) batch.batch().column(0)).get(0)))
         .containsExactlyElementsOf(LongStream.range(0, 120).boxed().toList());
+  }
+
+  @Test
+  void aStreamFetchesItsBacklogTogether() throws IOException {
+    DeltaTable table = DeltaTable.at(engine, ROOT.child("table"));
+    table.create(TableDefinition.of(ID)).commit();
+    ChangeStream stream = table.changes(table.snapshot().scan().spec(), 0);
+    assertThat(stream.next().version()).isZero();
+    for (int version = 1; version <= 40; version++) {
+      FILES.replace(
+          ROOT.child("table/_delta_log/%020d.json".formatted(version)),
+          out -> out.write(new byte[] {'{', '}'}));
+    }
+    store.gate = new CountDownLatch(40);
+
+    for (int version = 1; version <= 40; version++) {
+      assertThat(stream.next().version()).isEqualTo(version);
+    }
   }
 
   @Test

@@ -2,7 +2,10 @@ package dev.alluvium.kernel.scan;
 
 import org.jspecify.annotations.Nullable;
 
-/** A table's commits in order. It holds nothing open, and serves one thread at a time. */
+/**
+ * A table's commits in order. It holds nothing open, and serves one thread at a time. It reads up
+ * to 2 MB of small commits ahead, and gives those even if the log has lost them since.
+ */
 public interface ChangeStream {
   /**
    * The next commit, or null if there is none yet; call again to look for more. A look that finds

@@ -30,7 +30,8 @@ public interface ScanSpec {
 
   /**
    * Reads a file of the scan, or of a change stream on this spec. Rows that do not belong, deleted
-   * ones among them, are left out of each batch's selection; no batch is empty.
+   * ones among them, are left out of each batch's selection; no batch is empty. The engine may
+   * start to fetch at once, so opening the next few files early hides a remote store's latency.
    *
    * @param fromRow 0, or to resume, {@code firstRow} plus the row number after the last one used
    */

@@ -24,6 +24,7 @@ import dev.alluvium.kernel.scan.ScanSpec;
 import dev.alluvium.kernel.types.Primitive;
 import dev.alluvium.kernel.types.StructField;
 import dev.alluvium.kernel.types.StructType;
+import dev.alluvium.testkit.StorageCall;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -167,6 +168,48 @@ class ChangeStreamTest {
     t.commit(json("{'remove':{'path':'a','dataChange':true}}"));
 
     assertNext(Effect.DELETE, "[1, x, delete]");
+  }
+
+  @Test
+  void aBacklogIsReadOnceAndCheckedForEachRunOfCommits() {
+    t.withCommits(120);
+    follow(1);
+    assertNext(Effect.APPEND, "[0, insert]");
+    t.counted.reset();
+
+    IntStream.range(1, 120).forEach(id -> assertNext(Effect.APPEND, "[" + id + ", insert]"));
+
+    assertThat(t.counted.count(StorageCall.Kind.FIND)).isEqualTo(4);
+    assertThat(t.counted.locations(StorageCall.Kind.READ))
+        .filteredOn(file -> file.name().endsWith(".json"))
+        .hasSize(70)
+        .doesNotHaveDuplicates();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 5000})
+  void aDamagedCommitInABacklogFailsInItsTurn(int wholeLines) {
+    t.withCommits(0);
+    follow(1);
+    assertThat(stream.next()).isNull();
+    t.commit(t.addIds("a", 1)).commit(t.addIds("b", 2));
+    t.commit("{}\n".repeat(wholeLines) + json("{'add':")).commit(t.addIds("c", 3));
+
+    assertNext(Effect.APPEND, "[1, insert]");
+    assertNext(Effect.APPEND, "[2, insert]");
+    t.assertFails(ErrorCode.CORRUPT_TABLE, stream::next, "03.json");
+    assertThat(stream.nextVersion()).isEqualTo(3);
+  }
+
+  @Test
+  void aCommitThatGrewSinceItWasListedIsNotReadInPart() {
+    t.withCommits(52);
+    follow(1);
+    IntStream.range(0, 50).forEach(id -> assertNext(Effect.APPEND, "[" + id + ", insert]"));
+    t.putLog(t.log(52, "json").name(), t.add("51.parquet", "") + "\n" + t.addIds("b", 99) + "\n");
+
+    assertNext(Effect.APPEND, "[50, insert]");
+    assertNext(Effect.APPEND, "[51, insert]", "[99, insert]");
   }
 
   @Test

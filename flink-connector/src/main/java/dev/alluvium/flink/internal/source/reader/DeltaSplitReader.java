@@ -7,18 +7,27 @@ import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.errors.DeltaException;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import org.apache.flink.connector.base.source.reader.RecordsWithSplitIds;
 import org.apache.flink.connector.base.source.reader.splitreader.SplitReader;
 import org.apache.flink.connector.base.source.reader.splitreader.SplitsChange;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Reads splits one after another. After a storage error it goes on from the last whole batch. */
 final class DeltaSplitReader implements SplitReader<RowRun, DeltaSplit> {
+  private static final Logger LOG = LoggerFactory.getLogger(DeltaSplitReader.class);
+  private static final int FILES_AHEAD = 15;
+
   private final SplitOpener opener;
   private final Retries retries;
   private final Location table;
   private final Deque<DeltaSplit> splits = new ArrayDeque<>();
   private @Nullable Cursor<RowRun> runs;
+
+  /** Those of the splits that follow the one being read, in their order. None is begun. */
+  private final Deque<Cursor<RowRun>> ahead = new ArrayDeque<>();
 
   DeltaSplitReader(SplitOpener opener, Retries retries, Location table) {
     this.opener = opener;
@@ -38,17 +47,33 @@ final class DeltaSplitReader implements SplitReader<RowRun, DeltaSplit> {
   private Fetch next() {
     DeltaSplit split = splits.getFirst();
     if (runs == null) {
-      runs = opener.open(split);
+      runs = ahead.isEmpty() ? opener.open(split) : ahead.removeFirst();
+      if (split instanceof DeltaSplit.OfFile && !table.scheme().equals("file")) {
+        openAhead();
+      }
     }
     RowRun run = runs.next();
     if (run == null) {
-      close();
+      closeRuns();
     }
     splits.removeFirst();
     if (run != null) {
       splits.addFirst(run.afterAll());
     }
     return new Fetch(split.splitId(), run);
+  }
+
+  /** Opening a remote file starts its fetch, so small files do not each cost a round trip. */
+  private void openAhead() {
+    try {
+      splits.stream()
+          .limit(1 + FILES_AHEAD)
+          .skip(1L + ahead.size())
+          .takeWhile(DeltaSplit.OfFile.class::isInstance)
+          .forEachOrdered(split -> ahead.add(opener.open(split)));
+    } catch (DeltaException e) {
+      LOG.debug("A file of {} cannot be opened early, and waits for its turn.", table, e);
+    }
   }
 
   @Override
@@ -62,6 +87,16 @@ final class DeltaSplitReader implements SplitReader<RowRun, DeltaSplit> {
 
   @Override
   public void close() {
+    List<Cursor<RowRun>> early = List.copyOf(ahead);
+    ahead.clear();
+    try {
+      closeRuns();
+    } finally {
+      early.forEach(Cursor::close);
+    }
+  }
+
+  private void closeRuns() {
     Cursor<RowRun> open = runs;
     runs = null;
     if (open != null) {

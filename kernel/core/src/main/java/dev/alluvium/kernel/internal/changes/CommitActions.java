@@ -4,6 +4,7 @@ import dev.alluvium.kernel.actions.Metadata;
 import dev.alluvium.kernel.actions.Protocol;
 import dev.alluvium.kernel.data.Batch;
 import dev.alluvium.kernel.data.Cursor;
+import dev.alluvium.kernel.engine.FileInfo;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.internal.actions.ActionKind;
 import dev.alluvium.kernel.internal.actions.ActionShapes;
@@ -44,22 +45,31 @@ final class CommitActions {
   private long shrunkFiles;
   private boolean hasChangeData;
 
-  CommitActions(CommitFile file, Location root, boolean withStats) {
+  /** Reads the file, unless its lines are given. */
+  CommitActions(CommitFile file, Location root, StructType shape, @Nullable List<Batch> lines) {
     this.file = file;
     this.root = root;
-    this.shape =
-        StructType.of(
-            withStats ? ActionShapes.ADD : ActionShapes.without(ActionShapes.ADD, "stats"),
-            ActionShapes.REMOVE,
-            ActionShapes.CHANGE_FILE,
-            ActionShapes.PROTOCOL,
-            ActionShapes.METADATA,
-            ActionShapes.COMMIT_INFO);
-    this.kept = file.file().size() <= MAX_KEPT_BYTES ? file.read(shape).toList() : null;
+    this.shape = shape;
+    this.kept = lines == null && isSmall(file.file()) ? file.read(shape).toList() : lines;
     batches().forEach(this::summarise);
     if (!pathsWithVectors.isEmpty() && adds > 0 && removes > 0) {
       pairUp();
     }
+  }
+
+  static StructType shape(boolean withStats) {
+    return StructType.of(
+        withStats ? ActionShapes.ADD : ActionShapes.without(ActionShapes.ADD, "stats"),
+        ActionShapes.REMOVE,
+        ActionShapes.CHANGE_FILE,
+        ActionShapes.PROTOCOL,
+        ActionShapes.METADATA,
+        ActionShapes.COMMIT_INFO);
+  }
+
+  /** An empty file is no commit, as reading it reports. */
+  static boolean isSmall(FileInfo commit) {
+    return commit.size() > 0 && commit.size() <= MAX_KEPT_BYTES;
   }
 
   long version() {

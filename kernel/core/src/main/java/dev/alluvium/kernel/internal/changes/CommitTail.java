@@ -11,6 +11,7 @@ import dev.alluvium.kernel.internal.log.LogFiles;
 import dev.alluvium.kernel.internal.log.TableLog;
 import dev.alluvium.kernel.internal.log.TableState;
 import dev.alluvium.kernel.internal.read.ReadPlan;
+import dev.alluvium.kernel.types.StructType;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -29,14 +30,18 @@ final class CommitTail {
   private final ReadPlan plan;
   private final Location root;
   private final Deque<FileInfo> pending = new ArrayDeque<>();
+  private final CommitsAhead ahead;
+  private final StructType shape;
   private @Nullable FileInfo anchor;
   private long next;
   private long latest = -1;
 
-  CommitTail(TableLog log, ReadPlan plan, long from) {
+  CommitTail(TableLog log, ReadPlan plan, StructType shape, long from) {
     this.log = log;
     this.plan = plan;
     this.root = plan.location();
+    this.ahead = new CommitsAhead(log, shape);
+    this.shape = shape;
     this.next = from;
   }
 
@@ -49,7 +54,25 @@ final class CommitTail {
   }
 
   /** The commit at this position, or null if it is not written yet. */
-  @Nullable CommitFile peek() {
+  @Nullable CommitActions peek() {
+    if (pending.isEmpty() || ahead.linesOf(pending.element()) == null) {
+      refill();
+    }
+    FileInfo file = pending.peek();
+    return file == null
+        ? null
+        : new CommitActions(
+            new CommitFile(log.engine(), next, file), root, shape, ahead.linesOf(file));
+  }
+
+  /** Moves past the commit that {@link #peek} gave. */
+  void advance() {
+    anchor = pending.remove();
+    ahead.forget(anchor);
+    next++;
+  }
+
+  private void refill() {
     // A slow reader may come back long after the listing.
     if (!pending.isEmpty() && !log.stillHas(pending.element())) {
       pending.clear();
@@ -57,13 +80,7 @@ final class CommitTail {
     if (pending.isEmpty()) {
       look();
     }
-    return pending.isEmpty() ? null : new CommitFile(log.engine(), next, pending.element());
-  }
-
-  /** Moves past the commit that {@link #peek} gave. */
-  void advance() {
-    anchor = pending.remove();
-    next++;
+    ahead.read(pending);
   }
 
   private void look() {

@@ -5,7 +5,6 @@ import dev.alluvium.kernel.actions.Protocol;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.internal.features.TableFeatures;
-import dev.alluvium.kernel.internal.log.CommitFile;
 import dev.alluvium.kernel.internal.log.TableLog;
 import dev.alluvium.kernel.internal.log.TableState;
 import dev.alluvium.kernel.internal.read.ReadPlan;
@@ -36,17 +35,19 @@ public final class LogChangeStream implements ChangeStream {
     this.log = log;
     this.plan = plan;
     this.filter = plan.fileFilter(log.engine());
-    this.tail = new CommitTail(log, plan, fromVersion);
+    this.tail =
+        new CommitTail(
+            log, plan, CommitActions.shape(filter.statsShape().isPresent()), fromVersion);
   }
 
   @Override
   public @Nullable CommitChanges next() {
     try {
-      CommitFile file = tail.peek();
-      if (file == null) {
+      CommitActions actions = tail.peek();
+      if (actions == null) {
         return null;
       }
-      CommitChanges commit = read(file);
+      CommitChanges commit = read(actions);
       tail.advance();
       return commit;
     } catch (DeltaException e) {
@@ -64,10 +65,8 @@ public final class LogChangeStream implements ChangeStream {
     return tail.latestVersion();
   }
 
-  private CommitChanges read(CommitFile file) {
-    long version = file.version();
-    CommitActions actions =
-        new CommitActions(file, plan.location(), filter.statsShape().isPresent());
+  private CommitChanges read(CommitActions actions) {
+    long version = actions.version();
     Definition before = inForce;
     Definition after =
         before == null

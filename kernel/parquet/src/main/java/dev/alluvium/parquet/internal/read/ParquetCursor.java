@@ -14,7 +14,10 @@ import java.util.Deque;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The batches of a list of slices, with one file open at a time. */
+/**
+ * The batches of a list of slices, with one file open at a time. The first is opened at once, so
+ * that a remote store can start to fetch its footer.
+ */
 public final class ParquetCursor implements Cursor<FileBatch> {
   private final Storage storage;
   private final StructType schema;
@@ -30,6 +33,13 @@ public final class ParquetCursor implements Cursor<FileBatch> {
     this.slices = new ArrayDeque<>(slices);
     this.schema = schema;
     this.hint = hint;
+    if (!slices.isEmpty()) {
+      try {
+        file = new FileBytes(storage, slices.get(0).file());
+      } catch (RuntimeException e) {
+        fail(slices.get(0), e);
+      }
+    }
   }
 
   /** A failure repeats: going on from the middle of a batch would misalign the columns. */
@@ -44,10 +54,8 @@ public final class ParquetCursor implements Cursor<FileBatch> {
         }
         slices.removeFirst();
         closeFile();
-      } catch (Unreadable e) {
-        failure = e.naming(slice.file().location());
       } catch (RuntimeException e) {
-        failure = e;
+        fail(slice, e);
       }
     }
     if (failure != null) {
@@ -57,11 +65,17 @@ public final class ParquetCursor implements Cursor<FileBatch> {
   }
 
   private @Nullable FileBatch next(FileSlice slice) {
-    if (scan == null) {
+    if (file == null) {
       file = new FileBytes(storage, slice.file());
+    }
+    if (scan == null) {
       scan = new SliceScan(file, slice, schema, hint, decompressors);
     }
     return scan.next();
+  }
+
+  private void fail(FileSlice slice, RuntimeException cause) {
+    failure = cause instanceof Unreadable e ? e.naming(slice.file().location()) : cause;
   }
 
   private void closeFile() {

@@ -24,6 +24,7 @@ public final class FileBytes implements AutoCloseable {
     } catch (IOException e) {
       throw failure(file, e);
     }
+    reader.expect(size() - tailLength(), tailLength());
   }
 
   public long size() {
@@ -65,9 +66,13 @@ public final class FileBytes implements AutoCloseable {
     }
   }
 
+  private int tailLength() {
+    return size() <= SMALL_FILE ? (int) size() : TAIL;
+  }
+
   private byte[] tail() {
     if (tail == null) {
-      byte[] bytes = new byte[size() <= SMALL_FILE ? (int) size() : TAIL];
+      byte[] bytes = new byte[tailLength()];
       fetch(size() - bytes.length, bytes, 0, bytes.length);
       tail = bytes;
     }
