@@ -43,6 +43,13 @@
     </dependency>
     <dependency>
       <groupId>dev.alluvium</groupId>
+      <artifactId>alluvium-aws-bundle</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+      <type>pom</type>
+    </dependency>
+    <dependency>
+      <groupId>dev.alluvium</groupId>
       <artifactId>alluvium-azure-bundle</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

@@ -7,6 +7,9 @@ import dev.alluvium.kernel.DeltaTable;
 import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.servers.Azurite;
+import dev.alluvium.servers.Minio;
+import dev.alluvium.servers.S3Server;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -88,8 +91,7 @@ class StockFlinkTest {
   @CsvSource({"2.1.0, bundle", "1.20.0, flink1.20-bundle"})
   void theManualReachesAStoreThroughAnAddOnThatComesWithTheJob(String flink, String bundle)
       throws Exception {
-    String page = Files.readString(Path.of("../../docs/deploying.md"));
-    String manual = page.split("```sql\n", -1)[1].split("```", -1)[0];
+    String manual = firstScriptOf("deploying.md");
     Azurite azurite = Azurite.shared();
     String script =
         manual.replace(
@@ -115,6 +117,31 @@ class StockFlinkTest {
           .contains("needs the jar alluvium-gcp-bundle");
       Leftovers.await(cluster, 1);
     }
+  }
+
+  /** The manual's example, as typed but for the server and its keys. */
+  @ParameterizedTest
+  @CsvSource({"2.1.0, bundle", "1.20.0, flink1.20-bundle"})
+  void theManualReachesS3WithTwoJarsInLib(String flink, String bundle) throws Exception {
+    Minio minio = Minio.shared();
+    String script =
+        firstScriptOf("storage.md")
+            .replace("http://localhost:9000", minio.endpoint().toString())
+            .replace("access-key' = 'minioadmin", "access-key' = '" + S3Server.ACCESS_KEY)
+            .replace("minioadmin", S3Server.SECRET_KEY)
+            .replace("s3://lake", "s3://" + minio.newBucket());
+    try (Cluster cluster = cluster(flink, Bundles.jar(bundle), Bundles.jar("aws-bundle"))) {
+      cluster.start();
+
+      assertThat(cluster.sql(script)).contains(" 9.99 |", " 24.50 |");
+      Leftovers.await(cluster, 1);
+    }
+  }
+
+  private static String firstScriptOf(String page) throws IOException {
+    return Files.readString(Path.of("../../docs", page))
+        .split("```sql\n", -1)[1]
+        .split("```", -1)[0];
   }
 
   private Cluster cluster(String flink, Path... libJars) throws Exception {
