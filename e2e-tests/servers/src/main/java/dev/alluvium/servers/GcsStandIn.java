@@ -41,6 +41,7 @@ public final class GcsStandIn implements AutoCloseable {
   private int tokensMade;
   private int tokenSeconds = 3600;
   private int chunksToCut;
+  private boolean ignoresPreconditions;
 
   public GcsStandIn() {
     LoopbackOnly.install();
@@ -84,6 +85,11 @@ public final class GcsStandIn implements AutoCloseable {
   /** Keeps only the start of the next chunks of resumable uploads. */
   public synchronized void cutChunks(int count) {
     chunksToCut = count;
+  }
+
+  /** From now on it overwrites, as a careless emulator would. */
+  public synchronized void ignorePreconditions() {
+    ignoresPreconditions = true;
   }
 
   public synchronized long openUploads() {
@@ -160,7 +166,7 @@ public final class GcsStandIn implements AutoCloseable {
     if (!session.isEmpty()) {
       return sessions.get(Integer.parseInt(session)).serve(call, chunksToCut-- > 0);
     }
-    String generation = call.parameter("ifGenerationMatch");
+    String generation = ignoresPreconditions ? "" : call.parameter("ifGenerationMatch");
     if (call.parameter("uploadType").equals("multipart")) {
       List<String> parts = call.parts();
       return bucket.insert(GcsCall.fieldsOf(parts.get(0)), generation, parts.get(1));

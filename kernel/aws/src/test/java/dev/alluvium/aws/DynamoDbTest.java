@@ -12,6 +12,7 @@ import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.FileInfo;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.engine.Storage;
+import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.servers.Moto;
 import dev.alluvium.testkit.TableContract;
 import java.io.IOException;
@@ -96,6 +97,15 @@ class DynamoDbTest extends S3Fixture implements TableContract {
 
     assertThat(read(storage, commit)).isEqualTo("Spark's");
     assertThat(item().get("complete").s()).isEqualTo("true");
+  }
+
+  @Test
+  void aReaderThatMayNotFinishACommitCanWaitForItsWriter() throws IOException {
+    claimAsSpark("false");
+    proxy.refuse(
+        request -> request.method().equals("PUT"), 403, "<Error><Code>AccessDenied</Code></Error>");
+
+    assertCode(ErrorCode.STORAGE, () -> DeltaTable.at(engine, table).snapshot());
   }
 
   @Test

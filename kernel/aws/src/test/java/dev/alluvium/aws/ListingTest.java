@@ -11,6 +11,7 @@ import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.engine.Storage;
 import dev.alluvium.servers.Minio;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -66,7 +67,9 @@ class ListingTest extends S3Fixture {
     proxy.refuse(first(1), 200, answer.formatted("AccessDenied"));
     proxy.refuse(first(1), 200, answer.formatted("SlowDown"));
 
-    assertThatThrownBy(() -> storage.delete(List.of(log))).hasMessageContaining("AccessDenied");
+    assertThatThrownBy(() -> storage.delete(List.of(log)))
+        .isInstanceOf(AccessDeniedException.class)
+        .hasMessageContaining("AccessDenied");
     storage.delete(List.of(log));
 
     assertThat(storage.find(log)).isEmpty();

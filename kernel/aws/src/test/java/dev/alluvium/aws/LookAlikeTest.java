@@ -4,12 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.alluvium.kernel.DeltaTable;
+import dev.alluvium.kernel.Snapshot;
 import dev.alluvium.kernel.engine.Engine;
+import dev.alluvium.kernel.engine.FileInfo;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.engine.RangeReader;
 import dev.alluvium.kernel.engine.Storage;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.write.Upkeep;
 import dev.alluvium.servers.Moto;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
@@ -55,6 +58,29 @@ class LookAlikeTest extends S3Fixture {
       assertThatThrownBy(() -> reader.readFully(4, new byte[2], 0, 2))
           .hasMessageContaining("other bytes");
     }
+  }
+
+  @Test
+  void aListingThatIsOutOfOrderGivesNoOlderVersion() throws IOException {
+    Engine engine = newEngine();
+    Numbers.create(engine, table);
+    Snapshot first = DeltaTable.at(engine, table).snapshot();
+    first.perform(Upkeep.CHECKPOINT);
+    Numbers.append(engine, first, 0);
+    StringBuilder newestFirst = new StringBuilder();
+    for (FileInfo file : engine.storage().listAfter(table.child("_delta_log"), "").toList()) {
+      newestFirst.insert(
+          0,
+          "<Contents><Key>%s</Key><Size>%s</Size><LastModified>2026-01-01T00:00:00Z</LastModified></Contents>"
+              .formatted(file.location().path().substring(1), file.size()));
+    }
+    proxy.refuse(
+        to("list-type"),
+        200,
+        "<ListBucketResult><IsTruncated>false</IsTruncated>" + newestFirst + "</ListBucketResult>");
+
+    assertThatThrownBy(() -> DeltaTable.at(engine, table).snapshot())
+        .hasMessageContainingAll(table.toString(), "in the order of their names");
   }
 
   @Test

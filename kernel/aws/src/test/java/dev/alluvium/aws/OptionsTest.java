@@ -71,6 +71,7 @@ class OptionsTest {
     "s3:///orders, names no bucket",
     "s3://127.0.0.1:9000/orders, 's3.endpoint'",
     "s3://lake--usw2-az1--x-s3/orders, directory bucket",
+    "s3://point--usw2-az1--xa-s3/orders, directory bucket",
     "gs://lake/orders, alluvium-gcp-bundle",
     "abfss://lake@account/orders, alluvium-azure-bundle"
   })

@@ -1,6 +1,8 @@
 package dev.alluvium.aws;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.alluvium.engine.DefaultEngine;
 import dev.alluvium.kernel.engine.Content;
@@ -8,6 +10,8 @@ import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.engine.RangeReader;
 import dev.alluvium.kernel.engine.Storage;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.servers.FaultyProxy;
 import dev.alluvium.servers.Request;
 import dev.alluvium.servers.S3Server;
@@ -17,6 +21,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
@@ -82,6 +87,12 @@ abstract class S3Fixture {
 
   static Predicate<Request> to(String partOfTarget) {
     return request -> request.target().contains(partOfTarget);
+  }
+
+  static void assertCode(ErrorCode code, ThrowingCallable call) {
+    assertThatThrownBy(call)
+        .isInstanceOfSatisfying(
+            DeltaException.class, e -> assertThat(e.code()).as(e.getMessage()).isEqualTo(code));
   }
 
   static Content text(String text) {

@@ -1,5 +1,6 @@
 package dev.alluvium.aws;
 
+import static dev.alluvium.servers.FaultyProxy.first;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -7,9 +8,12 @@ import dev.alluvium.engine.CredentialSource;
 import dev.alluvium.engine.DefaultEngine;
 import dev.alluvium.engine.StorageCredentials;
 import dev.alluvium.kernel.DeltaTable;
+import dev.alluvium.kernel.Snapshot;
 import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.servers.Minio;
+import dev.alluvium.servers.Request;
 import dev.alluvium.servers.S3Server;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -51,6 +55,25 @@ class SignInTest extends S3Fixture {
       })
   void badOptionsGetOneLineWithoutASecret(String key, String value, String expected) {
     assertThat(refusal(newEngine(key, value), table)).contains(expected);
+  }
+
+  @Test
+  void aDenialIsToldFromAFaultThatMayPass() {
+    Engine engine = newEngine("s3.max-attempts", "1");
+    Numbers.create(engine, table);
+    Snapshot snapshot = DeltaTable.at(engine, table).snapshot();
+
+    assertCode(
+        ErrorCode.ACCESS_DENIED, () -> Numbers.create(newEngine("s3.secret-key", "x"), table));
+    proxy.refuse(Request::isWrite, 403, "<Error><Code>AccessDenied</Code></Error>");
+    assertCode(ErrorCode.ACCESS_DENIED, () -> Numbers.append(engine, snapshot, 0));
+    assertCode(ErrorCode.ACCESS_DENIED, () -> Numbers.create(newEngine(), bucket.child("other")));
+    assertThat(proxy.refused()).as("the data file, its removal, and the trial").isEqualTo(3);
+    proxy.heal();
+    proxy.refuse(first(1), 400, "<Error><Code>ExpiredToken</Code></Error>");
+    assertCode(ErrorCode.ACCESS_DENIED, snapshot::refresh);
+    proxy.throttle(first(1));
+    assertCode(ErrorCode.STORAGE, snapshot::refresh);
   }
 
   @Test

@@ -8,6 +8,7 @@ import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.FileInfo;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.testkit.StorageContract;
 import dev.alluvium.testkit.TableContract;
 import java.io.IOException;
@@ -114,7 +115,8 @@ class HdfsTest implements StorageContract, TableContract {
                 () -> engine.storage().listAfter(root, "").toList());
 
     assertThatThrownBy(() -> engine.storage().putIfAbsent(file, out -> out.write(1)))
-        .isInstanceOf(DeltaException.class)
+        .isInstanceOfSatisfying(
+            DeltaException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.ACCESS_DENIED))
         .hasMessageContainingAll("HDFS refuses access to " + root, "user=guest")
         .hasMessageNotContaining("\n");
   }

@@ -10,6 +10,7 @@ import dev.alluvium.engine.StorageCredentials;
 import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.FileInfo;
 import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.servers.Azurite;
 import dev.alluvium.servers.EntraStandIn;
 import dev.alluvium.servers.Request;
@@ -49,6 +50,17 @@ class AzureTest extends ObjectStoreSuite {
   @Override
   String retriesKey() {
     return "azure.max-retries";
+  }
+
+  @Override
+  void ignoreConditions() {
+    proxy.stripHeader("If-None-Match");
+  }
+
+  /** Unlike the account's key, a token does not sign the headers. */
+  @Override
+  Engine newEngine() {
+    return DefaultEngine.create(signedBy("azure.sas-token", sas("rwdlc")));
   }
 
   @Test
@@ -174,6 +186,9 @@ class AzureTest extends ObjectStoreSuite {
 
       keys.put(OAUTH + "secret", "s3cret");
       assertRefused(keys, "s3cret", "with the client secret (AADSTS7000215)");
+      try (Engine engine = DefaultEngine.create(keys)) {
+        assertCode(ErrorCode.ACCESS_DENIED, () -> engine.storage().walk(root()));
+      }
     }
   }
 

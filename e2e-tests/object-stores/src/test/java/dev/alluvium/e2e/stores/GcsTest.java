@@ -8,6 +8,7 @@ import dev.alluvium.engine.StorageCredentials;
 import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.FileInfo;
 import dev.alluvium.kernel.engine.Location;
+import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.servers.GcsStandIn;
 import java.io.IOException;
 import java.net.URI;
@@ -43,6 +44,11 @@ class GcsTest extends ObjectStoreSuite {
   @Override
   String retriesKey() {
     return "gcs.max-retries";
+  }
+
+  @Override
+  void ignoreConditions() {
+    gcs.ignorePreconditions();
   }
 
   @Test
@@ -155,6 +161,10 @@ class GcsTest extends ObjectStoreSuite {
     gcs.tokenLifetime(0);
     assertRefused(
         signedBy("gcs.credentials-json", gcs.serviceAccountKey()), "PRIVATE", "(invalid_grant)");
+    try (Engine engine =
+        DefaultEngine.create(signedBy("gcs.credentials-json", gcs.serviceAccountKey()))) {
+      assertCode(ErrorCode.ACCESS_DENIED, () -> engine.storage().walk(root()));
+    }
   }
 
   private Map<String, String> signedBy(String key, String value) {

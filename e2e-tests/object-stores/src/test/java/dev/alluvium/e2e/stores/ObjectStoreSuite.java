@@ -14,6 +14,7 @@ import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.engine.RangeReader;
 import dev.alluvium.kernel.engine.Storage;
 import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.servers.FaultyProxy;
 import dev.alluvium.servers.Request;
 import dev.alluvium.testkit.StorageContract;
@@ -59,6 +60,13 @@ abstract class ObjectStoreSuite implements StorageContract, TableContract {
 
   abstract String retriesKey();
 
+  /** Has the server overwrite, whatever the condition, for an engine from {@link #newEngine}. */
+  abstract void ignoreConditions();
+
+  Engine newEngine() {
+    return DefaultEngine.create(options);
+  }
+
   @BeforeEach
   void connect() {
     proxy = FaultyProxy.to(server());
@@ -89,6 +97,7 @@ abstract class ObjectStoreSuite implements StorageContract, TableContract {
   void aPutWhoseAnswerIsLostStillWinsOnce(int size) throws IOException {
     Location file = root.child("commit");
     byte[] bytes = random(size);
+    assertThat(store.putIfAbsent(root.child("after the trial"), out -> out.write(bytes))).isTrue();
     proxy.dropAnswers(size < PART ? first(1) : every(2).negate());
 
     assertThat(store.putIfAbsent(file, out -> out.write(bytes))).isTrue();
@@ -97,6 +106,37 @@ abstract class ObjectStoreSuite implements StorageContract, TableContract {
 
     assertThat(store.putIfAbsent(file, out -> out.write(bytes))).isFalse();
     assertHolds(file, bytes);
+  }
+
+  @Test
+  void aServerThatIgnoresTheConditionIsOnlyRead() throws IOException {
+    Location file = root.child("log/commit");
+    try (Engine early = newEngine();
+        Engine late = newEngine()) {
+      assertThat(early.storage().putIfAbsent(file, text("first"))).isTrue();
+      int before = proxy.requests().size();
+      assertThat(early.storage().putIfAbsent(root.child("log/next"), text(""))).isTrue();
+      assertThat(requestsSince(before)).hasSize(1);
+      ignoreConditions();
+
+      assertCode(ErrorCode.UNSUPPORTED_FEATURE, () -> late.storage().putIfAbsent(file, text("x")));
+      assertCode(
+          ErrorCode.UNSUPPORTED_FEATURE,
+          () -> early.storage().putIfAbsent(file, out -> out.write(new byte[PART + 1])));
+      assertThat(late.storage().walk(root).toList()).hasSize(2);
+    }
+    proxy.heal();
+    assertHolds(file, "first".getBytes(UTF_8));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {401, 403})
+  void aDenialIsNotRepeated(int status) {
+    proxy.refuse(request -> true, status, "{}");
+
+    assertCode(ErrorCode.ACCESS_DENIED, () -> store.listAfter(root, ""));
+    assertCode(ErrorCode.ACCESS_DENIED, () -> store.replace(root.child("file"), text("x")));
+    assertThat(proxy.requests()).hasSize(2);
   }
 
   @Test
@@ -261,6 +301,12 @@ abstract class ObjectStoreSuite implements StorageContract, TableContract {
     return assertThatThrownBy(call)
         .isInstanceOf(DeltaException.class)
         .hasMessageNotContaining("\n");
+  }
+
+  static void assertCode(ErrorCode code, ThrowingCallable call) {
+    assertOneLine(call)
+        .isInstanceOfSatisfying(
+            DeltaException.class, e -> assertThat(e.code()).as(e.getMessage()).isEqualTo(code));
   }
 
   static Content text(String text) {

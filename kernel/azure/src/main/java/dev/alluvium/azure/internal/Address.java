@@ -55,6 +55,10 @@ record Address(Location root, String container, String host, String endpoint) {
     return hostOf(host, service);
   }
 
+  boolean isMicrosofts() {
+    return MICROSOFT.matcher(endpoint.replaceFirst("^https://", "")).matches();
+  }
+
   boolean isOneLake() {
     return host.endsWith(".fabric.microsoft.com");
   }

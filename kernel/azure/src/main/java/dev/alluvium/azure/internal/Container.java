@@ -56,6 +56,11 @@ final class Container implements Bucket {
   }
 
   @Override
+  public boolean isVendors() {
+    return address.isMicrosofts();
+  }
+
+  @Override
   public Page list(String prefix, String startAt, boolean recursive, @Nullable String token)
       throws IOException {
     // Asked to start at a name, OneLake may list nothing at all.

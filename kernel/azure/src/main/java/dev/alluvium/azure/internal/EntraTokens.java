@@ -24,6 +24,9 @@ final class EntraTokens {
   private static final Duration MARGIN = Duration.ofMinutes(4);
   private static final Pattern ERROR_CODE = Pattern.compile("AADSTS\\d+");
 
+  /** An unknown client, or a wrong or expired secret. Other failures to sign in may pass. */
+  private static final Pattern WRONG_CLIENT = Pattern.compile("AADSTS(700016|7000215|7000222)");
+
   private final Address address;
   private final String description;
   private final TokenCredential credential;
@@ -74,7 +77,7 @@ final class EntraTokens {
       }
     }
     return new DeltaException(
-        ErrorCode.STORAGE,
+        WRONG_CLIENT.matcher(reason).matches() ? ErrorCode.ACCESS_DENIED : ErrorCode.STORAGE,
         "Cannot sign in to %s with %s (%s). Check the identity, or set '%s' or '%s'."
             .formatted(
                 address.root(),

@@ -84,7 +84,7 @@ record Failures(Address address, String credentials) {
     }
     if (refusal.status() == 401 || refusal.status() == 403) {
       throw new DeltaException(
-          ErrorCode.STORAGE,
+          ErrorCode.ACCESS_DENIED,
           "Azure refuses %s for %s (%s). Check the credentials, their expiry and their permissions."
               .formatted(credentials, address.root(), refusal));
     }

@@ -26,6 +26,7 @@ class AddressTest {
 
     assertThat(address.container()).isEqualTo(container);
     assertThat(address.endpoint()).isEqualTo("https://" + host);
+    assertThat(address.isMicrosofts()).isTrue();
   }
 
   @ParameterizedTest

@@ -3,13 +3,17 @@ package dev.alluvium.kernel.engine;
 import dev.alluvium.kernel.data.Cursor;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** Files or objects. One that is not there is reported as a {@link NoSuchFileException}. */
+/**
+ * Files or objects. One that is not there is reported as a {@link NoSuchFileException}, and a
+ * refusal that no retry would mend as an {@link AccessDeniedException} or as {@code ACCESS_DENIED}.
+ */
 public interface Storage {
   /**
    * The files directly in a directory whose names sort after the given one, in the order of their

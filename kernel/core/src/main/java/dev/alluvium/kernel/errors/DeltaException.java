@@ -2,7 +2,9 @@ package dev.alluvium.kernel.errors;
 
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Every failure of the kernel. The message gives the table, the cause and the way out. */
@@ -31,7 +33,8 @@ public class DeltaException extends RuntimeException {
   }
 
   /**
-   * Translates an I/O failure: {@code FILE_MISSING} if the file is not there, else {@code STORAGE}.
+   * Translates an I/O failure: {@code FILE_MISSING} if the file is not there, {@code ACCESS_DENIED}
+   * for an {@link AccessDeniedException}, else {@code STORAGE}.
    *
    * @param action what failed, such as {@code "read " + file}
    */
@@ -47,6 +50,12 @@ public class DeltaException extends RuntimeException {
       // As a cause it would hide this message, since SQL clients show only the root cause.
       missing.addSuppressed(cause);
       return missing;
+    }
+    if (cause instanceof AccessDeniedException denial) {
+      String reason =
+          Objects.requireNonNullElse(denial.getReason(), "access is denied; check the permissions");
+      return new DeltaException(
+          ErrorCode.ACCESS_DENIED, "Cannot " + action + ": " + reason + ".", cause);
     }
     return new DeltaException(
         ErrorCode.STORAGE,

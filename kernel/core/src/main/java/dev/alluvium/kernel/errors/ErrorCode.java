@@ -28,7 +28,7 @@ public enum ErrorCode {
   COMMIT_UNKNOWN,
   /** Storage failed. Trying again may succeed. */
   STORAGE,
-  /** A catalog refused the sign-in, or a permission is missing. */
+  /** A store or a catalog refused the sign-in, or a permission is missing. */
   ACCESS_DENIED,
   /** The caller passed a value that makes no sense. */
   INVALID_ARGUMENT

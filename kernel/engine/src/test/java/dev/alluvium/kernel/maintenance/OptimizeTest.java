@@ -2,8 +2,10 @@ package dev.alluvium.kernel.maintenance;
 
 import static dev.alluvium.kernel.maintenance.Rows.range;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.alluvium.kernel.engine.ParquetOptions;
+import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.expressions.Condition;
 import dev.alluvium.kernel.expressions.Expr;
@@ -20,6 +22,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
@@ -206,6 +209,28 @@ class OptimizeTest {
     assertThat(optimize.finish(twice).commit().orElseThrow().version()).isEqualTo(3);
     assertThat(optimize.finish(twice).commit()).isEmpty();
     assertThat(table.ids()).isEqualTo(range(0, 10));
+  }
+
+  @Test
+  void aDenialAfterTheOfferLeavesTheCommitInDoubt() {
+    Rows table = new Rows(Rows.FLAT).append(0, 5).append(5, 10);
+    Maintenance optimize = table.shaky.snapshot().optimize(ALL);
+    List<MaintenanceResult> results = table.run(optimize);
+    AtomicBoolean offered = new AtomicBoolean();
+    table.faults.follow(
+        call -> {
+          if (offered.getAndSet(call.kind() == StorageCall.Kind.PUT_IF_ABSENT)) {
+            offered.set(true);
+            throw new DeltaException(ErrorCode.ACCESS_DENIED, "The token has expired.");
+          }
+          return FaultyStorage.Fault.NONE;
+        });
+
+    assertThatThrownBy(() -> optimize.finish(results))
+        .isInstanceOfSatisfying(
+            DeltaException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.COMMIT_UNKNOWN))
+        .hasMessageContainingAll("version 3", "The token has expired.");
+    assertThat(table.latest().version()).isEqualTo(3);
   }
 
   @Test

@@ -61,7 +61,7 @@ record Failures(Location root, String credentials) {
     if (status == 401 || status == 403) {
       Matcher permission = PERMISSION.matcher(text);
       throw new DeltaException(
-          ErrorCode.STORAGE,
+          ErrorCode.ACCESS_DENIED,
           "Google Cloud Storage refuses %s for %s (%s). Check the credentials, their expiry and their permissions."
               .formatted(
                   credentials,

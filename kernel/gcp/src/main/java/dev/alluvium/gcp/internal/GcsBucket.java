@@ -29,6 +29,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One bucket. The client works on the caller's thread, over the JDK's connections. */
 final class GcsBucket implements Bucket {
+  static final String GOOGLE = "https://storage.googleapis.com";
+
   private static final int CONNECT_MILLIS = 10_000;
   private static final int READ_MILLIS = 60_000;
   private static final Pattern CONTENT_RANGE = Pattern.compile("bytes (\\d+)-(\\d+)/.*");
@@ -50,6 +52,11 @@ final class GcsBucket implements Bucket {
             .setRootUrl(endpoint)
             .setApplicationName("Alluvium")
             .build();
+  }
+
+  @Override
+  public boolean isVendors() {
+    return client.getRootUrl().equals(GOOGLE + "/");
   }
 
   @Override

@@ -58,7 +58,7 @@ public final class GcsProvider implements StorageProvider {
   }
 
   private static Storage open(Location root, Settings settings, SignIn signIn) {
-    String endpoint = settings.address(ENDPOINT).orElse("https://storage.googleapis.com");
+    String endpoint = settings.address(ENDPOINT).orElse(GcsBucket.GOOGLE);
     return new ObjectStorage(
         root, new GcsBucket(root, endpoint, signIn), settings.retries(MAX_RETRIES));
   }

@@ -93,10 +93,11 @@ record SignIn(String description, Signer signer) {
               throw new IOException("no token for " + description + " is to be had just now");
             }
             Matcher error = OAUTH_ERROR.matcher(String.valueOf(e.getMessage()));
+            boolean isRefused = error.find();
             throw new DeltaException(
-                ErrorCode.STORAGE,
+                isRefused ? ErrorCode.ACCESS_DENIED : ErrorCode.STORAGE,
                 "Cannot sign in to %s with %s (%s). Check that the credentials are still valid."
-                    .formatted(root, description, error.find() ? error.group() : "no token"));
+                    .formatted(root, description, isRefused ? error.group() : "no token"));
           }
           AccessToken token = Objects.requireNonNull(scoped.getAccessToken());
           headers.setAuthorization("Bearer " + token.getTokenValue());

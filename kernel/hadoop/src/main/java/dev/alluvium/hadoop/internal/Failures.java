@@ -19,7 +19,7 @@ final class Failures {
     String line = String.valueOf(e.getMessage()).lines().findFirst().orElse("");
     if (e instanceof AccessControlException) {
       throw new DeltaException(
-          ErrorCode.STORAGE,
+          ErrorCode.ACCESS_DENIED,
           "HDFS refuses access to %s (%s). Check the user's sign-in and permissions."
               .formatted(file, line),
           e);

@@ -29,6 +29,9 @@ public interface Bucket {
    */
   record Page(List<Entry> files, List<String> directories, @Nullable String next) {}
 
+  /** Whether the address is the vendor's own, whose conditional writes need no trial. */
+  boolean isVendors();
+
   /**
    * Lists the keys that start with the prefix.
    *

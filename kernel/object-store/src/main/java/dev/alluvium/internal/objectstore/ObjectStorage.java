@@ -2,6 +2,7 @@ package dev.alluvium.internal.objectstore;
 
 import dev.alluvium.internal.objectstore.Bucket.Entry;
 import dev.alluvium.internal.objectstore.Bucket.Page;
+import dev.alluvium.internal.objectstore.ConditionTrial.Way;
 import dev.alluvium.kernel.data.Cursor;
 import dev.alluvium.kernel.engine.Content;
 import dev.alluvium.kernel.engine.FileInfo;
@@ -27,11 +28,13 @@ public final class ObjectStorage implements Storage {
   private final Location root;
   private final Bucket bucket;
   private final Retries retries;
+  private final ConditionTrial trial;
 
   public ObjectStorage(Location root, Bucket bucket, Retries retries) {
     this.root = root;
     this.bucket = bucket;
     this.retries = retries;
+    this.trial = new ConditionTrial(root, bucket, retries);
   }
 
   @Override
@@ -87,8 +90,19 @@ public final class ObjectStorage implements Storage {
   @Override
   public boolean putIfAbsent(Location file, Content content) throws IOException {
     String writeId = newWriteId();
-    if (put(bucket.upload(keyOf(file), true, writeId), content)) {
-      return true;
+    String prefix = prefixOf(file.parent());
+    trial.require(Way.WHOLE, prefix);
+    UploadStream out = new UploadStream(bucket.upload(keyOf(file), true, writeId), retries);
+    try {
+      content.writeTo(out);
+      if (out.isInParts()) {
+        trial.require(Way.IN_PARTS, prefix);
+      }
+      if (out.finish()) {
+        return true;
+      }
+    } finally {
+      out.abortIfOpen();
     }
     Entry winner =
         retries
@@ -99,7 +113,13 @@ public final class ObjectStorage implements Storage {
 
   @Override
   public void replace(Location file, Content content) throws IOException {
-    put(bucket.upload(keyOf(file), false, newWriteId()), content);
+    UploadStream out = new UploadStream(bucket.upload(keyOf(file), false, newWriteId()), retries);
+    try {
+      content.writeTo(out);
+      out.close();
+    } finally {
+      out.abortIfOpen();
+    }
   }
 
   @Override
@@ -110,16 +130,6 @@ public final class ObjectStorage implements Storage {
               .map(ObjectStorage::keyOf)
               .toList();
       retries.run(() -> bucket.delete(keys));
-    }
-  }
-
-  private boolean put(Upload upload, Content content) throws IOException {
-    UploadStream out = new UploadStream(upload, retries);
-    try {
-      content.writeTo(out);
-      return out.finish();
-    } finally {
-      out.abortIfOpen();
     }
   }
 

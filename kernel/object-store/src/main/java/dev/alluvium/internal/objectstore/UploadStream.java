@@ -61,6 +61,10 @@ final class UploadStream extends OutputStream {
     }
   }
 
+  boolean isInParts() {
+    return sent > 0;
+  }
+
   /** Makes the object. False if it had to be absent, and is not. */
   boolean finish() throws IOException {
     checkOpen();

@@ -2,6 +2,7 @@ package dev.alluvium.aws.internal.client;
 
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.nio.file.AccessDeniedException;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -67,6 +68,11 @@ public final class Failures {
     return new ServiceFailure(clause);
   }
 
+  /** As {@link #io}, for a refusal that no retry would mend. */
+  public static IOException denial(String clause) {
+    return new AccessDeniedException(null, null, clause);
+  }
+
   /** Whether signing in failed, or a permission is missing. */
   public static boolean isDenial(SdkException e) {
     return e instanceof AwsServiceException answer
@@ -86,9 +92,11 @@ public final class Failures {
   }
 
   public IOException translate(SdkException e) {
-    return e instanceof AbortedException
-        ? new InterruptedIOException("the request to " + service + " was interrupted")
-        : io(describe(e));
+    if (e instanceof AbortedException) {
+      return new InterruptedIOException("the request to " + service + " was interrupted");
+    }
+    // Only an answer is final. A chain that finds no credentials may find them a moment later.
+    return e instanceof AwsServiceException && isDenial(e) ? denial(describe(e)) : io(describe(e));
   }
 
   /** The cause and the way out, with no full stop. */

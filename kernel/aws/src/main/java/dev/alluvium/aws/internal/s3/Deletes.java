@@ -36,9 +36,12 @@ final class Deletes {
       }
       for (S3Error error : errors) {
         if (attempt == ATTEMPTS || !MAY_PASS.contains(String.valueOf(error.code()))) {
-          throw Failures.io(
+          String clause =
               "S3 did not delete %s of the files, such as %s (%s)"
-                  .formatted(errors.size(), error.key(), error.code()));
+                  .formatted(errors.size(), error.key(), error.code());
+          throw "AccessDenied".equals(error.code())
+              ? Failures.denial(clause + "; allow s3:DeleteObject")
+              : Failures.io(clause);
         }
       }
       left = errors.stream().map(S3Error::key).toList();

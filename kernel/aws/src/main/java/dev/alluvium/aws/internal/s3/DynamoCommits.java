@@ -6,6 +6,7 @@ import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.util.Optional;
 import java.util.UUID;
@@ -34,7 +35,14 @@ record DynamoCommits(Bucket bucket, ExclusivePuts exclusive, CommitClaims claims
   void finishLatest(Location log) throws IOException {
     Optional<Claim> latest = claims.latest(log);
     if (latest.isPresent() && !latest.get().isComplete()) {
-      finish(latest.get());
+      try {
+        finish(latest.get());
+      } catch (AccessDeniedException e) {
+        // This is worth a retry, since the claim's writer is most likely still at work.
+        throw Failures.io(
+            "%s is claimed in DynamoDB but not yet written, and this reader may not finish it: %s"
+                .formatted(latest.get().commit().name(), e.getReason()));
+      }
     }
   }
 

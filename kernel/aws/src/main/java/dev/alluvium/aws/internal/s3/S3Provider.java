@@ -90,7 +90,7 @@ public final class S3Provider implements StorageProvider {
           "The path names no bucket. Write it as %s://bucket/path, and give a server's address as 's3.endpoint'."
               .formatted(root.scheme()));
     }
-    if (root.authority().endsWith("--x-s3")) {
+    if (root.authority().matches(".*--xa?-s3")) {
       throw new DeltaException(
           ErrorCode.UNSUPPORTED_FEATURE,
           "A directory bucket does not list its files in order, which reading the log needs. Use a general purpose bucket.");

@@ -5,8 +5,10 @@ import dev.alluvium.kernel.engine.Engine;
 import dev.alluvium.kernel.engine.FileInfo;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
 import java.io.IOException;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** The names of the files in a table's log. */
 public final class LogFiles {
@@ -58,10 +60,26 @@ public final class LogFiles {
    */
   public static Cursor<LogFile> listFrom(Engine engine, Location root, long version) {
     try {
-      return engine.storage().listAfter(directory(root), padded(version)).map(LogFile::parse);
+      return inOrder(
+          engine.storage().listAfter(directory(root), padded(version)).map(LogFile::parse));
     } catch (IOException e) {
       throw DeltaException.ofIo("list " + directory(root), e);
     }
+  }
+
+  /** A checkpoint that is listed after later commits would hide them in silence. */
+  private static Cursor<LogFile> inOrder(Cursor<LogFile> files) {
+    AtomicLong newest = new AtomicLong();
+    return files.map(
+        file -> {
+          if (newest.getAndSet(file.version()) > file.version()) {
+            throw new DeltaException(
+                ErrorCode.UNSUPPORTED_FEATURE,
+                "The store lists %s after a later version. Use one that lists files in the order of their names."
+                    .formatted(file.info().location()));
+          }
+          return file;
+        });
   }
 
   /** The start of the names of a version's files. */

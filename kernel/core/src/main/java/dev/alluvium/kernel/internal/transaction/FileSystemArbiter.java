@@ -9,6 +9,7 @@ import dev.alluvium.kernel.internal.log.LogFile;
 import dev.alluvium.kernel.internal.log.LogFiles;
 import dev.alluvium.kernel.internal.log.TableState;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 
 /** A version belongs to whoever first creates its file. */
 record FileSystemArbiter(Engine engine, Location root) implements Arbiter {
@@ -22,12 +23,16 @@ record FileSystemArbiter(Engine engine, Location root) implements Arbiter {
     }
   }
 
+  /** A denial may be the answer to the repeat of a request that succeeded. */
   @Override
   public boolean hadNoEffect(DeltaException failure) {
     return failure.code() == ErrorCode.UNSUPPORTED_FEATURE;
   }
 
   static DeltaException cannotWrite(Location file, IOException cause) {
+    if (cause instanceof AccessDeniedException) {
+      return DeltaException.ofIo("write " + file, cause);
+    }
     return new DeltaException(
         ErrorCode.STORAGE,
         "Cannot write " + file + ": " + cause + ". Check the storage, then try again.",
@@ -62,7 +67,7 @@ record FileSystemArbiter(Engine engine, Location root) implements Arbiter {
     try {
       previous.refresh();
     } catch (DeltaException e) {
-      if (e.code() == ErrorCode.STORAGE) {
+      if (e.code() == ErrorCode.STORAGE || e.code() == ErrorCode.ACCESS_DENIED) {
         throw e;
       }
       throw new DeltaException(

@@ -51,8 +51,11 @@ public final class SwapLoop {
   private static boolean wins(Arbiter arbiter, TableState previous, SwapAttempt attempt) {
     DeltaException failure = null;
     for (int offer = 0; offer < MAX_OFFERS; offer++) {
+      boolean answered = false;
       try {
-        if (!arbiter.propose(attempt.offer())) {
+        boolean won = arbiter.propose(attempt.offer());
+        answered = true;
+        if (!won) {
           Optional<CommitFile> winner = previous.log().find(attempt.version());
           if (winner.isEmpty()) {
             continue;
@@ -64,7 +67,10 @@ public final class SwapLoop {
         arbiter.confirm(previous);
         return true;
       } catch (DeltaException e) {
-        if (failure == null && e.code() != ErrorCode.STORAGE) {
+        boolean inDoubt =
+            e.code() == ErrorCode.STORAGE
+                || (e.code() == ErrorCode.ACCESS_DENIED && (answered || !arbiter.hadNoEffect(e)));
+        if (failure == null && !inDoubt) {
           throw e;
         }
         failure = e;
@@ -72,8 +78,11 @@ public final class SwapLoop {
     }
     throw new DeltaException(
         ErrorCode.COMMIT_UNKNOWN,
-        "The commit may have landed as version %s, with the txnId %s. The table is whole either way; look at its history."
-            .formatted(attempt.version(), attempt.txnId),
+        "The commit may have landed as version %s, with the txnId %s. The table is whole either way; look at its history.%s"
+            .formatted(
+                attempt.version(),
+                attempt.txnId,
+                failure == null ? "" : " The cause: " + failure.getMessage()),
         failure);
   }
 }

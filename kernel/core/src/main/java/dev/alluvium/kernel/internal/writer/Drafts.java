@@ -6,6 +6,7 @@ import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.AccessDeniedException;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -67,8 +68,13 @@ final class Drafts {
       }
     }
 
-    /** Always {@code STORAGE}: a missing directory or bucket is no missing file of the table. */
+    /**
+     * Never {@code FILE_MISSING}: a missing directory or bucket is no missing file of the table.
+     */
     DeltaException failure(IOException cause) {
+      if (cause instanceof AccessDeniedException) {
+        return DeltaException.ofIo("write " + location, cause);
+      }
       return new DeltaException(
           ErrorCode.STORAGE,
           "Cannot write " + location + ": " + cause + ". Check the storage, then try again.",
