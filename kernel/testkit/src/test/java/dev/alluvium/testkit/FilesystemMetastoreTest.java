@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.alluvium.catalog.Database;
 import dev.alluvium.catalog.Metastore;
 import dev.alluvium.catalog.MetastoreConfig;
+import dev.alluvium.catalog.MetastoreException;
 import dev.alluvium.catalog.MetastoreProvider;
 import dev.alluvium.catalog.TableEntry;
 import dev.alluvium.catalog.TableName;
@@ -15,6 +16,7 @@ import dev.alluvium.kernel.engine.Storage;
 import dev.alluvium.testkit.FaultyStorage.Fault;
 import dev.alluvium.testkit.StorageCall.Kind;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
@@ -85,6 +87,23 @@ class FilesystemMetastoreTest implements MetastoreContract {
         .hasMessageContaining("Cannot change the catalog in " + WAREHOUSE);
 
     assertThat(open(files, WAREHOUSE).databases()).containsExactly("a", "b");
+  }
+
+  @Test
+  void aStoresDenialIsOneOfTheCatalog() {
+    Storage locked =
+        new InterceptedStorage(files) {
+          @Override
+          protected <T> T intercept(StorageCall call, Work<T> work) throws IOException {
+            throw new AccessDeniedException(null, null, "the key is wrong");
+          }
+        };
+
+    assertThatThrownBy(open(locked, WAREHOUSE)::databases)
+        .isInstanceOfSatisfying(
+            MetastoreException.class,
+            e -> assertThat(e.reason()).isEqualTo(MetastoreException.Reason.DENIED))
+        .hasMessageContainingAll(WAREHOUSE.toString(), "the key is wrong");
   }
 
   @Test

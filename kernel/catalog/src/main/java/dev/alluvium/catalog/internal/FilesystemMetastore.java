@@ -8,7 +8,9 @@ import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.engine.RangeReader;
 import dev.alluvium.kernel.engine.Storage;
 import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
@@ -143,6 +145,13 @@ final class FilesystemMetastore extends ContentsMetastore {
   }
 
   private MetastoreException unavailable(String action, Exception cause) {
+    if (cause instanceof AccessDeniedException
+        || (cause instanceof DeltaException e && e.code() == ErrorCode.ACCESS_DENIED)) {
+      return new MetastoreException(
+          Reason.DENIED,
+          "Cannot %s the catalog in %s: %s".formatted(action, directory, cause.getMessage()),
+          cause);
+    }
     return new MetastoreException(
         Reason.UNAVAILABLE,
         "Cannot %s the catalog in %s: %s. Check the storage, then try again."
