@@ -1,5 +1,6 @@
 package dev.alluvium.rules;
 
+import static com.tngtech.archunit.base.DescribedPredicate.alwaysTrue;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
@@ -104,6 +105,17 @@ class ModuleRulesTest {
         .should()
         .dependOnClassesThat()
         .resideInAPackage(module + "..internal..")
+        .check(PRODUCT);
+  }
+
+  /** They are two modules in one bundle, and both build on the package of the AWS client. */
+  @Test
+  void glueAndS3ShareOnlyTheirClient() {
+    slices()
+        .matching(AWS + ".internal.(*)..")
+        .should()
+        .notDependOnEachOther()
+        .ignoreDependency(alwaysTrue(), resideInAPackage(AWS + ".internal.client"))
         .check(PRODUCT);
   }
 
