@@ -57,6 +57,7 @@
     <module>e2e-tests/object-stores</module>
     <module>e2e-tests/benchmarks</module>
     <module>e2e-tests/soak</module>
+    <module>e2e-tests/fuzz</module>
     <module>e2e-tests/flink-versions</module>
     <module>e2e-tests/clusters</module>
   </modules>

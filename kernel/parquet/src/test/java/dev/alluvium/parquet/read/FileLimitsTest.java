@@ -14,6 +14,7 @@ import dev.alluvium.kernel.engine.ParquetSink;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.expressions.Condition;
+import dev.alluvium.kernel.types.ArrayType;
 import dev.alluvium.kernel.types.Primitive;
 import dev.alluvium.kernel.types.StructType;
 import dev.alluvium.parquet.ColumnarParquet;
@@ -24,6 +25,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HexFormat;
 import java.util.List;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.DataPageHeader;
@@ -38,7 +40,7 @@ import org.junit.jupiter.api.Test;
 /** Each of these also passes under a heap of 256 MB. */
 class FileLimitsTest {
   private static final StructType NUMBERS = struct("c", Primitive.LONG);
-
+  private static final StructType LISTS = struct("c", new ArrayType(Primitive.LONG, false));
   private static final long HALF_THE_HEAP = Runtime.getRuntime().maxMemory() / 2;
 
   @Test
@@ -76,6 +78,21 @@ class FileLimitsTest {
 
     claimingAPageOf(1 << 30)
         .assertRefused(NUMBERS, ErrorCode.UNSUPPORTED_FEATURE, "page", "half of the heap");
+  }
+
+  @Test
+  void aRowOfTooManyElements() throws IOException {
+    // Levels of one bit: a run of one 0, then runs of 2^27 ones.
+    byte[] levels =
+        HexFormat.of().parseHex("08000000" + "0200" + "808080800101" + "06000000" + "828080800100");
+
+    onePage(
+            "repeated int64 c;",
+            CompressionCodec.UNCOMPRESSED,
+            (1 << 27) + 1,
+            levels.length,
+            levels)
+        .assertRefused(LISTS, ErrorCode.UNSUPPORTED_FEATURE, "a row", "limit");
   }
 
   @Test

@@ -42,6 +42,6 @@ final class IntervalText {
       }
       part.region(part.end(), parts.length());
     } while (part.regionStart() < parts.length());
-    return total;
+    return total.compareTo(FOR_EVER) > 0 ? FOR_EVER : total;
   }
 }

@@ -75,12 +75,14 @@ final class RowTrackingFeature implements FeatureRules {
 
   private static long highWaterMark(String configuration) {
     if (JsonValues.parse(configuration) instanceof Map<?, ?> fields
-        && fields.get(HIGH_WATER_MARK) instanceof Long mark) {
+        && fields.get(HIGH_WATER_MARK) instanceof Long mark
+        && mark >= -1
+        && mark < Long.MAX_VALUE / 2) {
       return mark;
     }
     throw new DeltaException(
         ErrorCode.CORRUPT_TABLE,
-        "The domain '%s' has no %s, so new row ids might not be unique. Repair the domain."
+        "The domain '%s' has no valid %s, so new row ids might not be unique. Repair the domain."
             .formatted(DOMAIN, HIGH_WATER_MARK));
   }
 }

@@ -4,6 +4,9 @@ import dev.alluvium.kernel.actions.Metadata;
 import dev.alluvium.kernel.actions.Protocol;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.types.StructField;
+import dev.alluvium.kernel.types.StructType;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -61,6 +64,7 @@ public final class TableFeatures {
                   .formatted(metadata.format())
               + " supports that format.");
     }
+    SchemaWalk.structs(metadata.schema()).forEach(TableFeatures::checkDistinct);
     for (TableFeature feature : Registry.supportedBy(protocol)) {
       feature.rules().check(metadata, access);
       if (!feature.permits().contains(access) && feature.rules().inUse(metadata)) {
@@ -91,6 +95,20 @@ public final class TableFeatures {
 
   static DeltaException unsupported(String detail) {
     return new DeltaException(ErrorCode.UNSUPPORTED_FEATURE, detail);
+  }
+
+  /** Two fields that share a name, or a name in the files, would be taken for each other. */
+  private static void checkDistinct(StructType struct) {
+    Set<String> names = new HashSet<>();
+    Set<String> stored = new HashSet<>();
+    for (StructField field : struct.fields()) {
+      if (!names.add(field.name()) || !stored.add(Metadata.lastingName(field))) {
+        throw new DeltaException(
+            ErrorCode.CORRUPT_TABLE,
+            "The column '%s' has the name or the physical name of another. Repair the table's schema."
+                .formatted(field.name()));
+      }
+    }
   }
 
   private static String orSwitchOff(TableFeature feature) {

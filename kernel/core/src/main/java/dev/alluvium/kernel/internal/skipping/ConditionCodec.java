@@ -100,6 +100,10 @@ public final class ConditionCodec {
               .find(column.path())
               .orElseThrow(() -> in.damaged("it names an unknown column"))
               .type();
+      if ((kind.equals("IN") && !in.has(LITERAL))
+          || (kind.equals("STARTS") && type != Primitive.STRING)) {
+        throw in.damaged("a test of kind '" + kind + "' is malformed");
+      }
       return switch (kind) {
         case "NULL" -> new IsNull(column);
         case "STARTS" -> new StartsWith(column, in.string(LITERAL));

@@ -6,21 +6,22 @@ import java.util.regex.Pattern;
 
 /** Text that ends a match once it has been read too often, as by a pattern that backtracks. */
 final class BoundedMatch implements CharSequence {
-  private static final long MAX_READS = 200_000_000;
+  private static final long MAX_READS = 100_000_000;
   private static final long MORE_READS_PER_CHAR = 100;
 
   private final String text;
   private long readsLeft;
 
-  private BoundedMatch(String text) {
+  BoundedMatch(String text, long reads) {
     this.text = text;
-    this.readsLeft = MAX_READS + MORE_READS_PER_CHAR * text.length();
+    this.readsLeft = reads;
   }
 
   /** Applies a {@link Pattern} to a string, both given as the values of terms. */
   static <T> T run(Object pattern, Object text, Function<Matcher, T> work) {
+    long reads = MAX_READS + MORE_READS_PER_CHAR * ((String) text).length();
     try {
-      return work.apply(((Pattern) pattern).matcher(new BoundedMatch((String) text)));
+      return work.apply(((Pattern) pattern).matcher(new BoundedMatch((String) text, reads)));
     } catch (StackOverflowError e) {
       // The JDK recurses for each repetition of a group, and holds nothing that needs releasing.
       throw tooHard((String) text);

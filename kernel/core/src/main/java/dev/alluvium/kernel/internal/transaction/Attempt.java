@@ -2,6 +2,8 @@ package dev.alluvium.kernel.internal.transaction;
 
 import dev.alluvium.kernel.actions.Protocol;
 import dev.alluvium.kernel.data.Cursor;
+import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.expressions.Condition;
 import dev.alluvium.kernel.internal.actions.ActionKind;
 import dev.alluvium.kernel.internal.actions.AddFile;
@@ -26,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A transaction as the commit of one particular version. Its body is streamed, never held. */
 final class Attempt extends CommitBody {
+  /** Beyond any real file, and low enough that row ids do not overflow. */
+  private static final long MAX_FILE_ROWS = 1L << 40;
+
   private final Intent intent;
   private final FileChanges files;
   private final @Nullable TableState previous;
@@ -197,7 +202,14 @@ final class Attempt extends CommitBody {
   }
 
   private static long physicalRows(AddFile add) {
-    return WideStatistics.rowCount(add.stats()).orElseThrow();
+    long rows = WideStatistics.rowCount(add.stats()).orElse(-1);
+    if (rows < 0 || rows > MAX_FILE_ROWS) {
+      throw new DeltaException(
+          ErrorCode.CORRUPT_TABLE,
+          "The statistics of %s have no valid row count, so its rows cannot get ids. Write them again."
+              .formatted(add.path()));
+    }
+    return rows;
   }
 
   private AddFile numbered(AddFile add, long baseRowId) {

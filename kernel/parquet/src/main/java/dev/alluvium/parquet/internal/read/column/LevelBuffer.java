@@ -103,7 +103,7 @@ final class LevelBuffer {
   private void checkLimit(int count) {
     if (count > Limits.BATCH_ENTRIES - size) {
       throw Unreadable.unsupported(
-          "a row is over the limit of " + Limits.PAGE_ENTRIES + " elements");
+          "one batch is over the limit of " + Limits.BATCH_ENTRIES + " elements");
     }
     HeapRoom.require((long) (size + count) * HEAP_PER_ENTRY, "a row");
   }
