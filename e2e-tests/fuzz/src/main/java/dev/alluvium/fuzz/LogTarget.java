@@ -3,14 +3,22 @@ package dev.alluvium.fuzz;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.alluvium.engine.DefaultEngine;
 import dev.alluvium.kernel.Snapshot;
 import dev.alluvium.kernel.data.Batch;
+import dev.alluvium.kernel.data.ColumnData;
+import dev.alluvium.kernel.data.Columns;
+import dev.alluvium.kernel.data.Selection;
 import dev.alluvium.kernel.engine.FileBatch;
+import dev.alluvium.kernel.engine.JsonHandler;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.engine.ParquetOptions;
+import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.expressions.Condition;
+import dev.alluvium.kernel.internal.actions.ActionKind;
 import dev.alluvium.kernel.internal.actions.ActionShapes;
 import dev.alluvium.kernel.internal.codec.JsonValues;
+import dev.alluvium.kernel.internal.schema.PartitionValues;
 import dev.alluvium.kernel.maintenance.OptimizeRequest;
 import dev.alluvium.kernel.scan.ChangeStream;
 import dev.alluvium.kernel.scan.CommitChanges;
@@ -28,6 +36,7 @@ import dev.alluvium.kernel.write.Upkeep;
 import dev.alluvium.testkit.InMemoryStorage;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -48,6 +57,13 @@ public final class LogTarget {
   private static final Location NEXT = SampleTable.log(SampleTable.VERSION + 1, "json");
   private static final List<Part> PARTS = List.of(Part.values());
   private static final int USES = 4;
+  private static final List<String> PARTITIONS = List.of("day", "time", "rate");
+  private static final StructType CHECKPOINT_SHAPE =
+      ActionKind.shape(ActionKind.PROTOCOL, ActionKind.METADATA, ActionKind.ADD);
+  private static final StructType ACTIONS =
+      CHECKPOINT_SHAPE.plus(ActionShapes.REMOVE).plus(ActionShapes.COMMIT_INFO);
+  private static final StructType STATISTICS =
+      StructType.of(StructField.of("minValues", SampleTable.SCHEMA));
 
   private enum Part {
     COMMIT,
@@ -65,9 +81,52 @@ public final class LogTarget {
 
   public static void fuzzerTestOneInput(byte[] bytes) throws IOException {
     Input input = new Input(bytes);
-    SampleTable sample = SampleTable.copy();
-    replace(PARTS.get(input.choice / USES % PARTS.size()), input, sample);
-    Input.attempt(() -> use(sample, input.choice % USES));
+    Part part = PARTS.get(input.choice / USES % PARTS.size());
+    // Using a table costs a hundred times as much, so most of what a parser refuses ends here.
+    if (parses(part, input) || Arrays.hashCode(bytes) % 32 == 0) {
+      SampleTable sample = SampleTable.copy();
+      replace(part, input, sample);
+      Input.attempt(() -> use(sample, input.choice % USES));
+    }
+  }
+
+  private static boolean parses(Part part, Input input) {
+    InMemoryStorage storage = new InMemoryStorage();
+    JsonHandler json = DefaultEngine.on(storage).json();
+    try {
+      switch (part) {
+        case COMMIT, HINT, CHECKSUM, JSON_CHECKPOINT ->
+            json.read(List.of(storage.put(NEXT, input.content)), ACTIONS)
+                .forEach(
+                    rows -> {
+                      ActionKind.METADATA.in(rows.batch());
+                      ActionKind.ADD.in(rows.batch());
+                    });
+        case SCHEMA -> StructType.fromJson(input.text());
+        case STATISTICS -> {
+          ColumnData text = Columns.constant(Primitive.BINARY, input.content, 1);
+          json.parse((ColumnData.Bytes) text, 1, Selection.all(1), STATISTICS);
+          JsonValues.parse(input.text());
+        }
+        case PARTITION_VALUES -> {
+          String[] values = partitionValues(input);
+          for (int i = 0; i < PARTITIONS.size(); i++) {
+            PartitionValues.parse(
+                SampleTable.SCHEMA.find(PARTITIONS.get(i)).orElseThrow().type(), values[i]);
+          }
+        }
+        case PARQUET_CHECKPOINT ->
+            Input.touch(ParquetFiles.read(input.content, CHECKPOINT_SHAPE, Condition.TRUE, 0));
+        case PROPERTIES -> {}
+      }
+      return true;
+    } catch (DeltaException refused) {
+      return false;
+    }
+  }
+
+  private static String[] partitionValues(Input input) {
+    return (input.text() + "\n\n").split("\n", -1);
   }
 
   static List<byte[]> seeds() throws IOException {
@@ -165,7 +224,7 @@ public final class LogTarget {
       case SCHEMA -> commit(sample, 0, "metaData", "schemaString", input.text());
       case STATISTICS -> commit(sample, 1, "add", "stats", input.text());
       case PARTITION_VALUES -> {
-        String[] values = (input.text() + "\n\n").split("\n", -1);
+        String[] values = partitionValues(input);
         commit(
             sample,
             1,
@@ -229,8 +288,7 @@ public final class LogTarget {
 
   /** The checkpoint's main actions, uncompressed and in one row group. */
   private static byte[] smallCheckpoint(SampleTable sample) throws IOException {
-    StructType shape =
-        StructType.of(ActionShapes.PROTOCOL, ActionShapes.METADATA, ActionShapes.ADD);
+    StructType shape = CHECKPOINT_SHAPE;
     List<List<@Nullable Object>> rows = new ArrayList<>();
     ParquetFiles.read(sample.storage.get(CHECKPOINT), shape, Condition.TRUE, 0)
         .forEach(batch -> rows.addAll(batch.rows()));

@@ -4,17 +4,25 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.alluvium.kernel.Snapshot;
+import dev.alluvium.kernel.data.Batch;
 import dev.alluvium.kernel.errors.DeltaException;
+import dev.alluvium.kernel.errors.ErrorCode;
 import dev.alluvium.kernel.internal.codec.TagWriter;
 import dev.alluvium.kernel.internal.skipping.ConditionCodec;
 import dev.alluvium.kernel.maintenance.MaintenanceTask;
 import dev.alluvium.kernel.maintenance.VacuumRequest;
 import dev.alluvium.kernel.scan.ScanRequest;
 import dev.alluvium.kernel.scan.ScanSpec;
+import dev.alluvium.kernel.write.DataWriter;
 import dev.alluvium.kernel.write.Operation;
+import dev.alluvium.kernel.write.TableDefinition;
+import dev.alluvium.kernel.write.Transaction;
 import dev.alluvium.kernel.write.WriteSpec;
+import dev.alluvium.kernel.write.WriterOptions;
+import dev.alluvium.kernel.write.WrittenFile;
 import java.nio.ByteBuffer;
 import java.time.ZoneId;
+import java.util.List;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -75,6 +83,26 @@ class DamagedFormsTest {
     assertDamaged(
         () -> MaintenanceTask.fromBytes(replace(task, "\5\0\0\0\1\1", "\5\0\0\0\1\0")),
         "out of range");
+  }
+
+  @Test
+  void aWrittenFileWithoutARowCount() {
+    HandMadeTable table = new HandMadeTable();
+    Transaction create =
+        table
+            .table()
+            .create(
+                TableDefinition.of(HandMadeTable.IDS)
+                    .withProperty("delta.enableRowTracking", "true"));
+    try (DataWriter writer =
+        create.writeSpec().open(table.engine, HandMadeTable.IDS, WriterOptions.DEFAULT)) {
+      writer.write(Batch.ofRows(HandMadeTable.IDS, List.of(List.of(1L))));
+      create.add(
+          WrittenFile.fromBytes(
+              replace(writer.flush().get(0).toBytes(), "numRecords", "numRecordz")));
+    }
+
+    table.assertFails(ErrorCode.CORRUPT_TABLE, create::commit, "no valid row count");
   }
 
   private static byte[] replace(byte[] form, String old, String replacement) {
