@@ -160,7 +160,7 @@ public final class StateTarget {
             snapshot.vacuum(VacuumRequest.DEFAULT))) {
       for (MaintenanceTask task : work.plan().toList()) {
         add.accept(Form.TASK, task.toBytes());
-        add.accept(Form.RESULT, task.run(sample.engine).toBytes());
+        add.accept(Form.RESULT, sample.table.run(task).toBytes());
       }
     }
     return seeds;

@@ -9,7 +9,7 @@ import dev.alluvium.kernel.types.DeltaType;
 import dev.alluvium.kernel.types.Primitive;
 import dev.alluvium.kernel.types.StructField;
 import dev.alluvium.kernel.types.StructType;
-import dev.alluvium.testkit.RandomData;
+import dev.alluvium.testkit.internal.RandomData;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
