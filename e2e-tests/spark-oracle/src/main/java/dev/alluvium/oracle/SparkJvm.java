@@ -49,6 +49,8 @@ final class SparkJvm {
     if (!Boolean.getBoolean("alluvium.spark.optimised")) {
       command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmn256m"));
       command.addAll(QUICK_CLASS_LOADING);
+      // On tiny tables, generating code for an expression takes longer than interpreting it.
+      command.add("-Dspark.sql.codegen.factoryMode=NO_CODEGEN");
     }
     command.addAll(List.of("-XX:ReservedCodeCacheSize=256m", "-XX:MetaspaceSize=256m"));
     command.addAll(List.of("-Duser.timezone=UTC", "-Dfile.encoding=UTF-8"));
