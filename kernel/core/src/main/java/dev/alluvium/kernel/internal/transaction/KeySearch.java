@@ -80,8 +80,9 @@ record KeySearch(TableFiles table, StructType key, @Nullable KeyCache cache) {
       throw new DeltaException(
           ErrorCode.UNSUPPORTED_FEATURE,
           ("The key column '%s' has the partition value '%s' in %s. It names no time zone, so an"
-                  + " upsert could miss its rows. Overwrite the table with its own rows, read with"
-                  + " 'scan.partition-time-zone' set to the zone of their writer.")
+                  + " upsert could miss its rows. Overwrite the whole table ('sink.overwrite-mode' ="
+                  + " 'static') with its own rows, read with 'scan.partition-time-zone' set to the"
+                  + " zone of their writer.")
               .formatted(column.name(), text, file.path()));
     }
   }
