@@ -167,6 +167,26 @@ class GlueTest implements MetastoreContract {
   }
 
   @Test
+  void anEntryThatAnotherEngineMovedOrCopiedOwnsNoFiles() {
+    metastore.createTable(name, new TableEntry.Delta(ORDERS, true, Map.of()), METADATA);
+    Map<String, String> ours = stored().parameters();
+    assertThat(ours).containsEntry("alluvium.owns-files", name + " s3://lake/my%20orders");
+    StorageDescriptor storage = stored().storageDescriptor();
+
+    glue.createTable(
+        request ->
+            request
+                .databaseName(name.database())
+                .tableInput(copy -> copy.name("copy").parameters(ours).storageDescriptor(storage)));
+    metastore.dropTable(name);
+    register("EXTERNAL_TABLE", ours, "s3://lake/theirs", null);
+
+    assertThat(metastore.findTable(new TableName(name.database(), "copy"))).contains(ENTRY);
+    assertThat(metastore.findTable(name))
+        .contains(new TableEntry.Delta(Location.of("s3://lake/theirs"), false, Map.of()));
+  }
+
+  @Test
   void newTablesGoBelowTheDatabasesLocationWhichAChangeKeeps() {
     metastore.replaceDatabase(new Database(name.database(), "Changed", Map.of()));
 

@@ -209,7 +209,7 @@ final class HiveMetastore implements Metastore {
                 "The Hive metastore manages table '%s', and would move its files. Rename it in the engine that made it."
                     .formatted(name));
           }
-          table.setTableName(newName);
+          HiveTables.rename(table, newName);
           hive.alter_table(name.database(), name.table(), table);
         });
   }

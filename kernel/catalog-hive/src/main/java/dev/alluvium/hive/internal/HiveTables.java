@@ -10,6 +10,7 @@ import dev.alluvium.kernel.errors.DeltaException;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -85,7 +86,9 @@ final class HiveTables {
     parameters.put("DO_NOT_UPDATE_STATS", "true");
     if (entry instanceof TableEntry.Delta delta) {
       parameters.put(KIND, DELTA_KIND);
-      parameters.put(OWNS_FILES, Boolean.toString(delta.ownsFiles()));
+      if (delta.ownsFiles()) {
+        parameters.put(OWNS_FILES, claim(table, delta.location()));
+      }
       StoredMap.write(delta.options(), parameters);
     } else if (entry instanceof TableEntry.Foreign foreign) {
       parameters.put(KIND, FOREIGN_KIND);
@@ -104,11 +107,10 @@ final class HiveTables {
     Map<String, String> parameters = parametersOf(table);
     try {
       return switch (parameters.getOrDefault(KIND, DELTA_KIND)) {
-        case DELTA_KIND ->
-            new TableEntry.Delta(
-                deltaLocation(table).orElseThrow(() -> notDelta(name, table)),
-                Boolean.parseBoolean(parameters.get(OWNS_FILES)),
-                StoredMap.read(parameters));
+        case DELTA_KIND -> {
+          Location location = deltaLocation(table).orElseThrow(() -> notDelta(name, table));
+          yield new TableEntry.Delta(location, owns(table, location), StoredMap.read(parameters));
+        }
         case FOREIGN_KIND -> new TableEntry.Foreign(StoredMap.read(parameters));
         case VIEW_KIND -> new TableEntry.View(StoredMap.read(parameters));
         default ->
@@ -123,6 +125,13 @@ final class HiveTables {
               .formatted(name, e.getMessage()),
           e);
     }
+  }
+
+  /** Gives the table a new name, under which it still owns the files that it did. */
+  static void rename(Table table, String newName) {
+    Optional<Location> owned = deltaLocation(table).filter(location -> owns(table, location));
+    table.setTableName(newName);
+    owned.ifPresent(location -> table.putToParameters(OWNS_FILES, claim(table, location)));
   }
 
   static boolean isOurView(Table table) {
@@ -161,6 +170,17 @@ final class HiveTables {
     return path.startsWith("file:/")
         ? new Location("file", "", path.replaceFirst("file:(//[^/]*)?", ""))
         : Location.of(path);
+  }
+
+  private static boolean owns(Table table, Location location) {
+    return claim(table, location).equals(parametersOf(table).get(OWNS_FILES));
+  }
+
+  /** It lapses when another engine points the table at other files, or copies its parameters. */
+  private static String claim(Table table, Location location) {
+    return (table.getDbName() + "." + table.getTableName()).toLowerCase(Locale.ROOT)
+        + " "
+        + location.toUri();
   }
 
   private static String pathOf(Location location) {

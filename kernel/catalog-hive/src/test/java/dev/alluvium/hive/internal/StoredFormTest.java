@@ -7,6 +7,7 @@ import dev.alluvium.catalog.MetastoreException.Reason;
 import dev.alluvium.catalog.TableEntry;
 import dev.alluvium.catalog.TableName;
 import dev.alluvium.kernel.engine.Location;
+import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.hive.metastore.api.Table;
 import org.junit.jupiter.api.Test;
@@ -24,11 +25,23 @@ class StoredFormTest {
         .containsAllEntriesOf(
             Map.of(
                 "alluvium.kind", "delta/1",
-                "alluvium.owns-files", "true",
+                "alluvium.owns-files", "sales.orders file:///a%2520b",
                 "alluvium.entry.0", "B=&a=%C3%A9+%26%3D",
                 "spark.sql.sources.provider", "delta"));
     assertThat(table.getSd().getSerdeInfo().getParameters()).containsEntry("path", "file:/a%20b");
     assertThat(HiveTables.entryOf(name, table)).isEqualTo(entry);
+  }
+
+  @Test
+  void anEntryThatAnotherEngineMovedOrCopiedOwnsNoFiles() {
+    Table moved = table.deepCopy();
+    moved.getSd().getSerdeInfo().putToParameters("path", "file:/theirs");
+    Table copy = table.deepCopy();
+    copy.setTableName("copy");
+
+    assertThat(List.of(moved, copy))
+        .extracting(changed -> ((TableEntry.Delta) HiveTables.entryOf(name, changed)).ownsFiles())
+        .containsOnly(false);
   }
 
   @Test

@@ -140,7 +140,7 @@ final class GlueMetastore implements Metastore {
 
   @Override
   public void createTable(TableName name, TableEntry entry, @Nullable Metadata metadata) {
-    create(name, TableShapes.describe(TableInput.builder().build(), entry, metadata));
+    create(name, TableShapes.describe(name, TableInput.builder().build(), entry, metadata));
   }
 
   @Override
@@ -160,9 +160,9 @@ final class GlueMetastore implements Metastore {
   public void renameTable(TableName name, String newName) {
     Table stored = storedTable(name).orElseThrow(() -> MetastoreException.tableNotFound(name));
     // A copy of another format's table would lack its partitions.
-    TableEntry unused = TableShapes.entryOf(name, stored);
+    TableEntry entry = TableShapes.entryOf(name, stored);
     TableName target = new TableName(name.database(), newName);
-    create(target, TableShapes.inputOf(stored));
+    create(target, TableShapes.describe(target, TableShapes.inputOf(stored), entry, null));
     try {
       dropTable(name);
     } catch (MetastoreException e) {
@@ -232,7 +232,7 @@ final class GlueMetastore implements Metastore {
         UpdateTableRequest.builder()
             .catalogId(glue.catalogId())
             .databaseName(Glue.folded(name.database()))
-            .tableInput(TableShapes.describe(base, entry, metadata))
+            .tableInput(TableShapes.describe(name, base, entry, metadata))
             .versionId(stored.versionId())
             .build();
     return glue.find(

@@ -7,6 +7,7 @@ import dev.alluvium.kernel.actions.Metadata;
 import dev.alluvium.kernel.engine.Location;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -79,8 +80,10 @@ final class TableShapes {
                     new MetastoreException(
                         MetastoreException.Reason.INVALID,
                         "Glue has no location for table '" + name + "'. Register it again."));
-    return new TableEntry.Delta(
-        location, Boolean.parseBoolean(parameters.get(OWNS_FILES)), below(OPTION, parameters));
+    // A resource link shows the parameters of its target, whose files they are.
+    boolean owns =
+        table.targetTable() == null && claim(name, location).equals(parameters.get(OWNS_FILES));
+    return new TableEntry.Delta(location, owns, below(OPTION, parameters));
   }
 
   /** All of a stored table that a request may set. */
@@ -101,7 +104,8 @@ final class TableShapes {
   }
 
   /** The base with the entry in it. The base is empty, or describes an entry of the same kind. */
-  static TableInput describe(TableInput base, TableEntry entry, @Nullable Metadata metadata) {
+  static TableInput describe(
+      TableName name, TableInput base, TableEntry entry, @Nullable Metadata metadata) {
     Map<String, String> parameters = new HashMap<>(base.parameters());
     parameters.keySet().removeIf(key -> key.startsWith(OURS) && !key.equals(REQUEST));
     TableInput.Builder table =
@@ -115,7 +119,9 @@ final class TableShapes {
         parameters.put("spark.sql.sources.schema", "{\"type\":\"struct\",\"fields\":[]}");
         parameters.put("spark.sql.partitionProvider", "catalog");
       }
-      parameters.put(OWNS_FILES, Boolean.toString(delta.ownsFiles()));
+      if (delta.ownsFiles()) {
+        parameters.put(OWNS_FILES, claim(name, delta.location()));
+      }
       delta.options().forEach((key, value) -> parameters.put(OPTION + key, value));
       StorageDescriptor.Builder storage = storageAt(delta.location(), base.storageDescriptor());
       if (metadata != null) {
@@ -133,6 +139,11 @@ final class TableShapes {
       table.storageDescriptor(unreadable().build());
     }
     return table.parameters(parameters).build();
+  }
+
+  /** It lapses when another engine points the table at other files, or copies its parameters. */
+  private static String claim(TableName name, Location location) {
+    return name.toString().toLowerCase(Locale.ROOT) + " " + location.toUri();
   }
 
   private static StorageDescriptor.Builder storageAt(
