@@ -45,6 +45,7 @@ public final class FaultyProxy implements AutoCloseable {
   private volatile boolean takesTurns;
   private volatile Duration delay = Duration.ZERO;
   private volatile Predicate<Request> dropping = request -> false;
+  private volatile Predicate<Request> losing = request -> false;
   private volatile Predicate<Request> cutting = request -> false;
 
   private FaultyProxy(URI server) throws IOException {
@@ -98,6 +99,11 @@ public final class FaultyProxy implements AutoCloseable {
     stripped.add(name);
   }
 
+  /** Hangs up without passing the request on, as at the end of a connection that was kept open. */
+  public void dropRequests(Predicate<Request> when) {
+    losing = when;
+  }
+
   /** Hangs up instead of answering. The condition is asked only about writes that succeeded. */
   public void dropAnswers(Predicate<Request> when) {
     dropping = when;
@@ -118,6 +124,7 @@ public final class FaultyProxy implements AutoCloseable {
     delay = Duration.ZERO;
     dropping = request -> false;
     cutting = request -> false;
+    losing = request -> false;
     refusals.clear();
     stripped.clear();
   }
@@ -137,7 +144,7 @@ public final class FaultyProxy implements AutoCloseable {
     return refused.get();
   }
 
-  /** How many answers were dropped or cut. */
+  /** How many requests or answers were dropped or cut. */
   public int dropped() {
     return dropped.get();
   }
@@ -175,6 +182,10 @@ public final class FaultyProxy implements AutoCloseable {
       byte[] body = request.readBody(in);
       requests.add(request);
       Thread.sleep(delay.toMillis());
+      if (losing.test(request)) {
+        dropped.incrementAndGet();
+        return;
+      }
       for (Refusal refusal : refusals) {
         if (refusal.when().test(request)) {
           refused.incrementAndGet();

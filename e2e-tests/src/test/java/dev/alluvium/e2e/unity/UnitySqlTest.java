@@ -120,6 +120,55 @@ class UnitySqlTest {
   }
 
   @Test
+  void aManagedTableIsReplacedAndUpsertedAndShowsItsLog() throws Exception {
+    run(
+        """
+        USE main.sales;
+        REPLACE TABLE orders WITH ('sink.compression' = 'zstd') AS SELECT id, UPPER(item) AS name FROM orders;
+        ALTER TABLE orders ADD PRIMARY KEY (id) NOT ENFORCED;
+        INSERT INTO orders VALUES (2, 'OATS'), (3, 'SALT');
+        CREATE TABLE twin LIKE orders;
+        CREATE TEMPORARY TABLE twin (id BIGINT, name STRING)
+          WITH ('connector' = 'delta', 'endpoint' = 'https://unity.example.com', 'token' = '<token>');
+        """);
+
+    assertThat(
+            FlinkRows.query(
+                flink,
+                """
+                SELECT name FROM orders UNION ALL SELECT name FROM twin
+                UNION ALL SELECT operation FROM `orders$history` WHERE version = 2
+                UNION ALL SELECT CAST(num_rows AS STRING) FROM `orders$detail`"""))
+        .map(row -> row.replaceAll("[^\\w ]", ""))
+        .containsExactlyInAnyOrder("TEA", "OATS", "SALT", "REPLACE TABLE AS SELECT", "3");
+    assertThat(unity.show("sales", "orders").columns()).containsExactly("id", "name");
+    assertThat(unity.show("sales", "twin").properties()).containsValue("zstd");
+    assertThatThrownBy(
+            () ->
+                run(
+                    "REPLACE TABLE orders WITH ('table-path' = '%s') AS SELECT 1 AS a"
+                        .formatted(directory.resolve("elsewhere"))))
+        .hasStackTraceContaining("cannot move 'sales.orders'");
+  }
+
+  @Test
+  void anAlterationThatUnityRefusesHalfWaySaysSo() {
+    run(
+        "CREATE TABLE main.sales.events (id BIGINT) WITH ('table-path' = '%s')"
+            .formatted(directory.resolve("external")));
+    run(
+        """
+        CREATE CATALOG reader WITH ('type' = 'unitycatalog', 'unity-catalog' = 'main',
+          'endpoint' = 'https://unity.example.com', 'token' = '%s')"""
+            .formatted(UnityStandIn.READER_TOKEN));
+
+    assertThatThrownBy(() -> run("ALTER TABLE reader.sales.events ADD n INT"))
+        .hasStackTraceContaining("The log of 'sales.events' has the new columns");
+    run("ALTER TABLE main.sales.events SET ('sink.mode' = 'append')");
+    assertThat(unity.show("sales", "events").columns()).containsExactly("id", "n");
+  }
+
+  @Test
   void anExternalTableKeepsItsOwnLog() throws Exception {
     Path files = directory.resolve("external");
     run(

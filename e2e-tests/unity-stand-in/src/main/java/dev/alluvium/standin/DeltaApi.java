@@ -14,10 +14,15 @@ final class DeltaApi {
   private final String managedRoot;
   private final Map<String, String> stagedLocations = new HashMap<>();
   private UnityStandIn.Vendor vendor = (location, writes) -> UnityStandIn.Vended.NOTHING;
+  private boolean meetsItself;
 
   DeltaApi(Catalog catalog, String managedRoot) {
     this.catalog = catalog;
     this.managedRoot = managedRoot;
+  }
+
+  void doubleNextUpdate() {
+    meetsItself = true;
   }
 
   void vend(UnityStandIn.Vendor newVendor) {
@@ -43,6 +48,10 @@ final class DeltaApi {
       case "POST tables/*" -> {
         Table changed = delta(in, schema, name).after(call.body());
         catalog.tables(in, schema).put(name, changed);
+        if (meetsItself) {
+          meetsItself = false;
+          throw new Refusal(Kind.UPDATE_REQUIREMENT_CONFLICT, "Concurrent commit in progress.");
+        }
         yield loaded(changed);
       }
       case "POST tables/*/rename" -> {
@@ -92,6 +101,7 @@ final class DeltaApi {
     Refusal.require(staged(id).equals(location), "No staging table has that location.");
     Table table = new Table(id, location, true, "DELTA");
     table.setColumns(request.path("columns"));
+    table.setPartitionColumns(request.path("partition-columns"));
     table.setProperties(request.path("properties"));
     table.setProtocol(request.path("protocol"));
     if (request.hasNonNull("domain-metadata")) {

@@ -21,6 +21,7 @@ final class Refusal extends RuntimeException {
     COMMIT_VERSION_CONFLICT(409, 409, "CommitVersionConflictException"),
     UPDATE_REQUIREMENT_CONFLICT(409, 409, "UpdateRequirementConflictException"),
     RESOURCE_EXHAUSTED(429, 429, "ResourceExhaustedException"),
+    INTERNAL(500, 500, "InternalServerErrorException"),
     UNIMPLEMENTED(501, 501, "NotImplementedException");
 
     private final int status;

@@ -11,6 +11,7 @@ import java.util.stream.Stream;
 /** A registered table, and the rules by which it changes. */
 final class Table {
   private static final int MAX_UNPUBLISHED = 10;
+  private static final int LONGEST_PROPERTY = 255;
   private static final String TABLE_ID = "io.unitycatalog.tableId";
   static final List<String> READER_FEATURES =
       List.of("catalogManaged", "v2Checkpoint", "vacuumProtocolCheck", "deletionVectors");
@@ -24,6 +25,7 @@ final class Table {
   final Map<String, String> properties = new TreeMap<>();
   final List<String> columns = new ArrayList<>();
   final TreeMap<Long, JsonNode> unpublished = new TreeMap<>();
+  List<String> partitionColumns = List.of();
   long latestVersion;
 
   Table(String id, String location, boolean managed, String format) {
@@ -65,6 +67,8 @@ final class Table {
     JsonNode protocol = updates.remove("set-protocol");
     Refusal.require(managed || (commit == null && published == null), "The table is not managed.");
     updates.forEach(next::apply);
+    Refusal.require(
+        next.columns.containsAll(next.partitionColumns), "A partition column is unknown.");
     if (protocol != null) {
       next.setProtocol(protocol.path("protocol"));
     }
@@ -78,7 +82,17 @@ final class Table {
   }
 
   void setProperties(JsonNode map) {
-    map.properties().forEach(entry -> properties.put(entry.getKey(), entry.getValue().asText()));
+    for (Map.Entry<String, JsonNode> entry : map.properties()) {
+      String value = entry.getValue().asText();
+      if (Math.max(entry.getKey().length(), value.length()) > LONGEST_PROPERTY) {
+        throw new Refusal(Kind.INTERNAL, "Value too long for a column of uc_properties.");
+      }
+      properties.put(entry.getKey(), value);
+    }
+  }
+
+  void setPartitionColumns(JsonNode names) {
+    partitionColumns = texts(names);
   }
 
   void setColumns(JsonNode struct) {
@@ -124,7 +138,13 @@ final class Table {
       case "remove-properties" -> texts(update.path("removals")).forEach(properties::remove);
       case "set-columns" -> setColumns(update.path("columns"));
       case "set-domain-metadata" -> setDomains(update.path("updates"));
-      case "set-partition-columns" -> Refusal.requireFields(update, "partition-columns");
+      case "set-partition-columns" -> {
+        Refusal.requireFields(update, "partition-columns");
+        Refusal.require(
+            !managed || !partitionColumns.equals(texts(update.path("partition-columns"))),
+            "set-partition-columns is only for a commit that changes them.");
+        setPartitionColumns(update.path("partition-columns"));
+      }
       case "set-table-comment" -> Refusal.requireFields(update, "comment");
       default -> throw new Refusal(Kind.INVALID_ARGUMENT, "Unknown update action: " + action);
     }
@@ -159,6 +179,7 @@ final class Table {
     copy.properties.putAll(properties);
     copy.columns.addAll(columns);
     copy.unpublished.putAll(unpublished);
+    copy.partitionColumns = partitionColumns;
     copy.latestVersion = latestVersion;
     return copy;
   }

@@ -90,6 +90,14 @@ public final class UnityStandIn implements AutoCloseable {
     delta.vend(vendor);
   }
 
+  /**
+   * As if a proxy sent the next update twice: the first takes effect, and the client hears that the
+   * second found the table locked.
+   */
+  public synchronized void doubleNextUpdate() {
+    delta.doubleNextUpdate();
+  }
+
   public synchronized void revokeOauthTokens() {
     oauthTokens.clear();
   }

@@ -120,6 +120,53 @@ class ManagedTablesTest {
   }
 
   @Test
+  void aCommitThatNeverArrivesIsSentAgain() {
+    Predicate<Request> writes = Request::isWrite;
+    // Every first try: to stage the table, to register it, to store its options, and to commit.
+    network.dropRequests(writes.and(FaultyProxy.every(2).negate()));
+    Location location = Unity.createManaged(unity, NUMBERS);
+
+    assertThat(Numbers.append(engine, table(), 1).version()).isEqualTo(1);
+
+    assertThat(network.dropped()).isEqualTo(4);
+    assertThat(Numbers.in(table().snapshot())).containsExactly(1L);
+    assertThat(unity.findTable(Unity.ORDERS))
+        .contains(new TableEntry.Delta(location, false, Map.of("sink.mode", "append")));
+  }
+
+  @Test
+  void aCommitThatAProxySentTwiceLandsOnce() {
+    Unity.createManaged(unity, NUMBERS);
+    server.doubleNextUpdate();
+
+    Numbers.append(engine, table(), 1);
+
+    assertThat(Numbers.in(table().snapshot())).containsExactly(1L);
+  }
+
+  @Test
+  void aTableThatIsCreatedWithoutItsOptionsSaysSo() {
+    network.refuse(request -> request.isWrite() && request.target().endsWith("/orders"), 403, "{}");
+
+    assertThatThrownBy(() -> Unity.createManaged(unity, NUMBERS))
+        .hasMessageContainingAll("is created", "[sink.mode]", "ALTER TABLE", "status 403");
+  }
+
+  @Test
+  void propertiesTooLongForUnityOrSpeltAsTheEntrysStayInTheLog() {
+    Map<String, String> awkward =
+        Map.of("long", "x".repeat(300), "alluvium.entry.option.s3.region", "elsewhere");
+    Unity.createManaged(unity, NUMBERS.withProperty("first", "x".repeat(300)));
+    Transaction change = table().snapshot().begin(Operation.ALTER);
+    change.alter(new TableChange.SetProperties(awkward));
+    change.commit();
+
+    assertThat(table().snapshot().metadata().properties()).containsAllEntriesOf(awkward);
+    assertThat(server.show("default", "orders").properties())
+        .doesNotContainKeys("first", "long", "alluvium.entry.option.s3.region");
+  }
+
+  @Test
   void throttlingAndServerErrorsAreOutlasted() {
     Unity.createManaged(unity, NUMBERS);
     DeltaTable table = table();

@@ -9,6 +9,7 @@ import dev.alluvium.catalog.MetastoreException;
 import dev.alluvium.catalog.MetastoreException.Reason;
 import dev.alluvium.servers.FaultyProxy;
 import dev.alluvium.standin.UnityStandIn;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
@@ -27,6 +28,21 @@ class SignInTest {
 
     IntStream.range(0, 25).forEach(i -> unity.createDatabase(Database.named("db" + i)));
     assertThat(unity.databases()).hasSize(26);
+  }
+
+  @Test
+  void oauthSignsInAgainAfterAnotherFailureToo() {
+    try (FaultyProxy network = FaultyProxy.to(server.endpoint())) {
+      Map<String, String> options = new HashMap<>(oauth(UnityStandIn.CLIENT_SECRET));
+      options.put("endpoint", network.endpoint().toString());
+      Metastore unity = Unity.with(options);
+      assertThat(unity.databases()).containsExactly("default");
+
+      server.revokeOauthTokens();
+      network.refuse(FaultyProxy.first(1), 503, "{}");
+
+      assertThat(unity.databases()).containsExactly("default");
+    }
   }
 
   @Test

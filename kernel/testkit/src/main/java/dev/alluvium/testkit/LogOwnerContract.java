@@ -16,6 +16,7 @@ import dev.alluvium.kernel.commit.RatifiedCommit;
 import dev.alluvium.kernel.engine.Location;
 import dev.alluvium.kernel.errors.DeltaException;
 import dev.alluvium.kernel.errors.ErrorCode;
+import dev.alluvium.kernel.expressions.Condition;
 import dev.alluvium.kernel.scan.ChangeStream;
 import dev.alluvium.kernel.types.Primitive;
 import dev.alluvium.kernel.types.StructField;
@@ -228,6 +229,22 @@ public interface LogOwnerContract extends EngineUnderTest {
     Snapshot altered = table.snapshot();
     assertThat(altered.schema().find("s")).isPresent();
     assertThat(altered.protocol().writerFeatures()).contains("changeDataFeed", "catalogManaged");
+  }
+
+  @Test
+  default void ownerTakesANewDefinitionOfTheTable() {
+    DeltaTable table = created();
+    Numbers.append(engine(), table, 1);
+    StructType schema =
+        StructType.of(StructField.of("a", Primitive.STRING), StructField.of("b", Primitive.INT));
+    Transaction replace = table.snapshot().begin(Operation.OVERWRITE);
+    replace.overwrite(Condition.TRUE);
+    replace.alter(new TableChange.Redefine(new TableDefinition(schema, List.of("b"), Map.of())));
+    replace.commit();
+
+    Snapshot replaced = table.snapshot();
+    assertThat(replaced.schema()).isEqualTo(schema);
+    assertThat(replaced.metadata().partitionColumns()).containsExactly("b");
   }
 
   @Test

@@ -118,9 +118,12 @@ public interface MetastoreContract {
     metastore()
         .createTable(
             name, new TableEntry.Delta(location, true, Map.of("a", "1")), sampleMetadata());
-    TableEntry changed = new TableEntry.Delta(location, true, Map.of("b", "2"));
+    TableEntry changed =
+        new TableEntry.Delta(
+            location, true, Map.of("b", "2", "long", "a\uD83C\uDF75\n".repeat(200), "empty", ""));
 
-    metastore().replaceTable(name, changed, sampleMetadata().withProperties(Map.of("c", "3")));
+    metastore()
+        .replaceTable(name, changed, sampleMetadata().withProperties(Map.of("c", "3".repeat(300))));
 
     assertThat(metastore().findTable(name)).contains(changed);
   }
@@ -242,7 +245,7 @@ public interface MetastoreContract {
   }
 
   private TableEntry entryFor(TableName name) {
-    return new TableEntry.Delta(name.below(tableRoot()), false, Map.of());
+    return new TableEntry.Delta(name.below(tableRoot()), true, Map.of());
   }
 
   private static Metadata sampleMetadata() {

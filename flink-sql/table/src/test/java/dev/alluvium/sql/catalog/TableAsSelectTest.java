@@ -1,12 +1,16 @@
 package dev.alluvium.sql.catalog;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.alluvium.kernel.actions.CommitSummary;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.concurrent.Semaphore;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.runtime.testutils.CommonTestUtils;
+import org.apache.flink.table.api.TableResult;
+import org.apache.flink.table.functions.ScalarFunction;
 import org.apache.flink.test.junit5.MiniClusterExtension;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -98,6 +102,38 @@ class TableAsSelectTest {
             sql.refusal(
                 "CREATE TABLE IF NOT EXISTS copy AS SELECT * FROM few /*+ OPTIONS('mode' = 'streaming') */"))
         .contains("Use INSERT INTO");
+  }
+
+  /** Holds its job until the test lets it go. */
+  public static final class Held extends ScalarFunction {
+    private static final long serialVersionUID = 1L;
+    private static final Semaphore GO = new Semaphore(0);
+
+    public int eval(int value) throws InterruptedException {
+      GO.acquire();
+      return value;
+    }
+
+    @Override
+    public boolean isDeterministic() {
+      return false;
+    }
+  }
+
+  @Test
+  void aTableThatIsRenamedWhileItIsReplacedGetsNoSecondName() {
+    Session sql = Session.in(dir);
+    sql.run("CREATE TABLE t (a INT)");
+    sql.flink.createTemporarySystemFunction("held", Held.class);
+    sql.flink.getConfig().set("table.dml-sync", "false");
+    TableResult replacing = sql.flink.executeSql("REPLACE TABLE t AS SELECT held(1) AS b");
+
+    sql.run("ALTER TABLE t RENAME TO u");
+    Held.GO.release();
+
+    assertThatThrownBy(replacing::await).hasStackTraceContaining("renamed or dropped");
+    assertThat(sql.rows("SHOW TABLES")).containsExactly("u");
+    assertThat(sql.columns("u")).singleElement().asString().startsWith("b ");
   }
 
   @Test

@@ -68,7 +68,12 @@ record Schemas(UnityClient client) {
     try {
       client.change(
           "create " + client.fullName(database.name()),
-          api -> new SchemasApi(api).createSchema(request));
+          api -> new SchemasApi(api).createSchema(request),
+          () ->
+              find(database.name())
+                  .filter(found -> found.comment().equals(database.comment()))
+                  .filter(found -> found.properties().equals(database.properties()))
+                  .isPresent());
     } catch (UnityFailure e) {
       throw e.is("ALREADYEXISTS") ? MetastoreException.databaseExists(database.name()) : e;
     }
@@ -84,14 +89,17 @@ record Schemas(UnityClient client) {
     String full = client.fullName(database.name());
     UpdateSchema request =
         new UpdateSchema().comment(database.comment()).properties(database.properties());
-    client.change("alter " + full, api -> new SchemasApi(api).updateSchema(full, request));
+    client.ask("alter " + full, api -> new SchemasApi(api).updateSchema(full, request));
   }
 
   void drop(String name) {
     require(name);
     String full = client.fullName(name);
     try {
-      client.change("drop " + full, api -> new SchemasApi(api).deleteSchema(full, false));
+      client.change(
+          "drop " + full,
+          api -> new SchemasApi(api).deleteSchema(full, false),
+          () -> find(name).isEmpty());
     } catch (UnityFailure e) {
       throw e.is("FAILEDPRECONDITION") || e.is("NOTEMPTY")
           ? MetastoreException.databaseNotEmpty(name)

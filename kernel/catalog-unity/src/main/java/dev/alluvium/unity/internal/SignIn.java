@@ -1,37 +1,32 @@
 package dev.alluvium.unity.internal;
 
-import io.unitycatalog.client.auth.TokenProvider;
+import java.net.URI;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
-import java.util.regex.Matcher;
+import java.util.Set;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The bearer token of each request: a fixed one, or one that OAuth renews. */
 final class SignIn {
   static final String TOKEN = "token";
   static final String OAUTH = "oauth.";
 
-  private static final Pattern STATUS = Pattern.compile("HTTP status: (\\d{3})");
   private static final Pattern HEADER_VALUE = Pattern.compile("\\p{Graph}+");
 
-  /** The client's own keys, by their spelling in lower case without dashes and underscores. */
-  private static final Map<String, String> OAUTH_KEYS =
-      Map.of(
-          "oauth.uri", "oauth.uri",
-          "oauth.clientid", "oauth.clientId",
-          "oauth.clientsecret", "oauth.clientSecret",
-          "oauth.scope", "oauth.scope");
+  /** The options, by their spelling in lower case without dashes and underscores. */
+  private static final Set<String> OAUTH_KEYS =
+      Set.of("oauth.uri", "oauth.clientid", "oauth.clientsecret", "oauth.scope");
 
-  private final Map<String, String> settings;
+  /** The fixed token, or OAuth's client secret. */
   private final String secret;
-  private volatile TokenProvider provider;
 
-  private SignIn(Map<String, String> settings, String secret) {
-    this.settings = settings;
+  private final @Nullable OAuthTokens oauth;
+
+  private SignIn(String secret, @Nullable OAuthTokens oauth) {
     this.secret = secret;
-    this.provider = TokenProvider.create(settings);
+    this.oauth = oauth;
   }
 
   static SignIn of(Map<String, String> options) {
@@ -44,53 +39,38 @@ final class SignIn {
     }
     if (token != null) {
       String stripped = token.strip();
-      if (!HEADER_VALUE.matcher(stripped).matches()) {
+      if (!isToken(stripped)) {
         throw UnityProvider.invalid(
             "The option 'token' is empty, or holds a character that no token has. A server that"
                 + " checks no sign-in takes any word.");
       }
-      return new SignIn(Map.of("type", "static", TOKEN, stripped), stripped);
+      return new SignIn(stripped, null);
     }
-    oauth.put("oauth.uri", UnityProvider.address("oauth.uri", oauth.get("oauth.uri")).toString());
-    String secret = oauth.get("oauth.clientSecret");
-    if (secret == null || !oauth.containsKey("oauth.clientId")) {
+    URI server = UnityProvider.address("oauth.uri", oauth.get("oauth.uri"));
+    String clientId = oauth.get("oauth.clientid");
+    String secret = oauth.get("oauth.clientsecret");
+    if (clientId == null || secret == null) {
       throw UnityProvider.invalid(
           "OAuth needs both of the options 'oauth.client-id' and 'oauth.client-secret'.");
     }
-    oauth.put("type", "oauth");
-    return new SignIn(Map.copyOf(oauth), secret);
+    String scope = oauth.getOrDefault("oauth.scope", "all-apis").replaceAll("\\s+", " ");
+    return new SignIn(secret, new OAuthTokens(server, clientId, secret, scope));
   }
 
-  /** The failure has no cause and no body, since a token server may repeat what it was sent. */
-  String token() {
-    String token;
-    try {
-      token = provider.accessToken();
-    } catch (RuntimeException e) {
-      Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
-      if (cause instanceof InterruptedException) {
-        Thread.currentThread().interrupt();
-      }
-      Matcher answer = STATUS.matcher(String.valueOf(cause.getMessage()));
-      int status = answer.find() ? Integer.parseInt(answer.group(1)) : 0;
-      throw UnityFailure.ofSignIn(
-          settings.get("oauth.uri"),
-          status,
-          status == 0 ? cause.getClass().getSimpleName() : "status " + status);
-    }
-    if (!HEADER_VALUE.matcher(token).matches()) {
-      throw UnityFailure.ofSignIn(settings.get("oauth.uri"), 0, "its token is malformed");
-    }
-    return token;
+  static boolean isToken(String text) {
+    return HEADER_VALUE.matcher(text).matches();
+  }
+
+  String token(TimedHttpClient http) {
+    return oauth == null ? secret : oauth.current(http);
   }
 
   /** Forgets a token that was refused. False if there is no other to be had. */
   boolean startOver() {
-    if (settings.containsKey(TOKEN)) {
-      return false;
+    if (oauth != null) {
+      oauth.forget();
     }
-    provider = TokenProvider.create(settings);
-    return true;
+    return oauth != null;
   }
 
   /** A server's words, without the secrets that it may repeat. */
@@ -103,8 +83,8 @@ final class SignIn {
     options.forEach(
         (key, value) -> {
           if (key.startsWith(OAUTH)) {
-            String known = OAUTH_KEYS.get(key.toLowerCase(Locale.ROOT).replaceAll("[-_]", ""));
-            if (known == null) {
+            String known = key.toLowerCase(Locale.ROOT).replaceAll("[-_]", "");
+            if (!OAUTH_KEYS.contains(known)) {
               throw UnityProvider.invalid(
                   "Unknown option '%s'. OAuth takes 'oauth.uri', 'oauth.client-id', 'oauth.client-secret' and 'oauth.scope'."
                       .formatted(key));

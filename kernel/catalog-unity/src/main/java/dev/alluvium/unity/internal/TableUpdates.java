@@ -83,7 +83,10 @@ final class TableUpdates {
   }
 
   TableUpdates columns(Metadata metadata) {
-    add(new DeltaSetSchemaUpdate().columns(Columns.asStruct(client.json(), metadata)));
+    return add(new DeltaSetSchemaUpdate().columns(Columns.asStruct(client.json(), metadata)));
+  }
+
+  TableUpdates partitionColumns(Metadata metadata) {
     return add(new DeltaSetPartitionColumnsUpdate().partitionColumns(metadata.partitionColumns()));
   }
 
@@ -102,16 +105,18 @@ final class TableUpdates {
     return removed.isEmpty() ? this : add(new DeltaRemovePropertiesUpdate().removals(removed));
   }
 
-  /** Sends nothing if nothing changes. */
+  /**
+   * For updates that are safe to repeat, as all but a commit are. Sends nothing if there are none.
+   */
   void send(String action) {
     if (!updates.isEmpty()) {
-      client.change(action, this::update);
+      client.ask(action, this::update);
     }
   }
 
-  /** For updates that are safe to repeat. */
-  void sendUntilAnswered(String action) {
-    client.ask(action, this::update);
+  /** For a commit, whose outcome the kernel settles. */
+  void offer(String action) {
+    client.offer(action, this::update);
   }
 
   private DeltaLoadTableResponse update(ApiClient api) throws ApiException {

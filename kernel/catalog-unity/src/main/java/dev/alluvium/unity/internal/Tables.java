@@ -18,17 +18,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
+import java.util.UUID;
 import java.util.stream.Stream;
 
 /** Unity's list of tables. */
 record Tables(UnityClient client) {
-  /** Unity works these out from the log, and clients must not send or remove them. */
-  private static final Pattern DERIVED =
-      Pattern.compile(
-          "delta\\.(min(Reader|Writer)Version|feature\\..*|clusteringColumns"
-              + "|rowTracking\\.rowIdHighWaterMark|lastUpdateVersion|lastCommitTimestamp)");
-
   List<String> names(String schema) {
     List<String> names = new ArrayList<>();
     String next = null;
@@ -68,8 +62,8 @@ record Tables(UnityClient client) {
   }
 
   void createExternal(TableName name, TableEntry.Delta entry, Metadata metadata) {
-    Map<String, String> properties = copied(metadata);
-    properties.putAll(ListedTable.propertiesOf(entry.options(), entry.ownsFiles()));
+    Map<String, String> properties = TableProperties.ofLog(metadata);
+    properties.putAll(TableProperties.ofEntry(entry, false));
     CreateTable request =
         new CreateTable()
             .catalogName(client.catalog())
@@ -82,7 +76,9 @@ record Tables(UnityClient client) {
             .comment(metadata.description())
             .properties(properties);
     client.change(
-        "create " + client.fullName(name), api -> new TablesApi(api).createTable(request));
+        "create " + client.fullName(name),
+        api -> new TablesApi(api).createTable(request),
+        () -> find(name).filter(found -> found.entry().equals(entry)).isPresent());
   }
 
   /** A managed table's commits have brought Unity's copy of its metadata up to date already. */
@@ -95,16 +91,15 @@ record Tables(UnityClient client) {
               .formatted(client.fullName(name)));
     }
     TableUpdates updates = new TableUpdates(client, name, table.id());
-    Map<String, String> before = table.entryProperties();
-    Map<String, String> after =
-        ListedTable.propertiesOf(entry.options(), entry.ownsFiles() && !table.managed());
+    Map<String, String> before = new HashMap<>(table.properties());
+    // Other properties that the log lacks may have been set in Unity alone, and stay.
+    before
+        .keySet()
+        .removeIf(key -> !TableProperties.isOfEntry(key) && (table.managed() || !isOfLog(key)));
+    Map<String, String> after = TableProperties.ofEntry(entry, table.managed());
     if (!table.managed()) {
-      // Other properties that the log lacks may have been set in Unity alone, and stay.
-      table.properties().entrySet().stream()
-          .filter(p -> p.getKey().startsWith("delta.") && !DERIVED.matcher(p.getKey()).matches())
-          .forEach(p -> before.put(p.getKey(), p.getValue()));
-      after.putAll(copied(metadata));
-      updates.columns(metadata);
+      after.putAll(TableProperties.ofLog(metadata));
+      updates.columns(metadata).partitionColumns(metadata);
       if (metadata.description() != null) {
         updates.comment(metadata);
       }
@@ -113,24 +108,37 @@ record Tables(UnityClient client) {
   }
 
   void rename(TableName name, String newName) {
-    require(name);
+    UUID id = require(name).id();
     DeltaRenameTableRequest request = new DeltaRenameTableRequest().newName(newName);
     client.change(
         "rename " + client.fullName(name),
         api ->
             new DeltaTablesApi(api)
-                .renameTableWithHttpInfo(client.catalog(), name.database(), name.table(), request));
+                .renameTableWithHttpInfo(client.catalog(), name.database(), name.table(), request),
+        () -> {
+          if (standsFor(name, id)) {
+            return false;
+          }
+          if (!standsFor(new TableName(name.database(), newName), id)) {
+            throw MetastoreException.tableNotFound(name);
+          }
+          return true;
+        });
   }
 
   void drop(TableName name) {
-    require(name);
+    UUID id = require(name).id();
     String full = client.fullName(name);
-    client.change("drop " + full, api -> new TablesApi(api).deleteTable(full));
+    client.change(
+        "drop " + full, api -> new TablesApi(api).deleteTable(full), () -> !standsFor(name, id));
   }
 
-  private static Map<String, String> copied(Metadata metadata) {
-    Map<String, String> properties = new HashMap<>(metadata.properties());
-    properties.keySet().removeIf(key -> DERIVED.matcher(key).matches());
-    return properties;
+  /** Unity drops and renames by name alone, and by now another table may have it. */
+  private boolean standsFor(TableName name, UUID id) {
+    return find(name).filter(table -> table.id().equals(id)).isPresent();
+  }
+
+  private static boolean isOfLog(String key) {
+    return key.startsWith("delta.") && !TableProperties.isDerived(key);
   }
 }

@@ -14,10 +14,8 @@ import java.time.Duration;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +26,6 @@ import org.jspecify.annotations.Nullable;
 final class UnityClient {
   private static final String BASE_PATH = "/api/2.1/unity-catalog";
   private static final Pattern NAME = Pattern.compile("[^./\\s\\p{Cntrl}]+");
-  private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
   private static final Duration ANSWER_TIMEOUT = Duration.ofSeconds(60);
   private static final int MAX_TRIES = 4;
   private static final int MAX_THROTTLED_TRIES = 8;
@@ -36,27 +33,12 @@ final class UnityClient {
   private static final long MAX_PAUSE_MILLIS = 30_000;
   private static final int MAX_QUOTED = 500;
 
-  /** The default threads idle for a minute, and hold a finished job's class loader that long. */
-  private static final int IDLE_SECONDS = 3;
-
   private final String endpoint;
   private final String catalog;
   private final SignIn signIn;
   private final ObjectMapper json =
       new ApiClient().getObjectMapper().registerModule(new DeltaDataTypeModule());
-  private final HttpClient http =
-      HttpClient.newBuilder()
-          .version(HttpClient.Version.HTTP_1_1)
-          .connectTimeout(CONNECT_TIMEOUT)
-          .executor(
-              new ThreadPoolExecutor(
-                  0,
-                  Integer.MAX_VALUE,
-                  IDLE_SECONDS,
-                  TimeUnit.SECONDS,
-                  new SynchronousQueue<>(),
-                  UnityClient::daemon))
-          .build();
+  private final TimedHttpClient http = new TimedHttpClient(ANSWER_TIMEOUT);
 
   /** One request, through the client's class for its part of the API. */
   @FunctionalInterface
@@ -92,18 +74,54 @@ final class UnityClient {
     return send(action, call, true);
   }
 
-  /** A request that is repeated only when it certainly had no effect. */
-  <T> T change(String action, Call<T> call) {
+  /** A request that is repeated only when it certainly had no effect. The caller settles it. */
+  <T> T offer(String action, Call<T> call) {
     return send(action, call, false);
   }
 
+  /**
+   * A request that must take effect once. After one without a clear answer, as on a connection that
+   * a load balancer has just closed, it is repeated only if the catalog does not show the change.
+   */
+  void change(String action, Call<?> call, BooleanSupplier isMade) {
+    boolean inDoubt = false;
+    for (int tries = 1; ; tries++) {
+      try {
+        offer(action, call);
+        return;
+      } catch (UnityFailure e) {
+        inDoubt |= !e.hadNoEffect();
+        if (!inDoubt) {
+          throw e;
+        }
+        // The pause comes first, so that the look is fresh when the request is sent again.
+        boolean again = e.mayPass() && tries < MAX_TRIES && pause(tries, 0);
+        if (look(isMade, e)) {
+          return;
+        }
+        if (!again) {
+          throw e.mayPass() ? e.unsettled() : e;
+        }
+      }
+    }
+  }
+
+  private static boolean look(BooleanSupplier isMade, UnityFailure doubt) {
+    try {
+      return isMade.getAsBoolean();
+    } catch (UnityFailure e) {
+      throw doubt.unsettled();
+    }
+  }
+
   private <T> T send(String action, Call<T> call, boolean repeatable) {
+    boolean signedInAgain = false;
     for (int tries = 1; ; tries++) {
       String token = "";
       long askedPause = 0;
       UnityFailure failure;
       try {
-        token = signIn.token();
+        token = signIn.token(http);
         return call.on(signedIn(token));
       } catch (ApiException e) {
         failure = describe(action, e, token);
@@ -111,7 +129,8 @@ final class UnityClient {
       } catch (UnityFailure e) {
         failure = e;
       }
-      if (failure.status() == 401 && tries == 1 && signIn.startOver()) {
+      if (failure.status() == 401 && !signedInAgain && signIn.startOver()) {
+        signedInAgain = true;
         continue;
       }
       if (!failure.mayPass()
@@ -138,12 +157,9 @@ final class UnityClient {
             return json;
           }
         };
-    return api.setReadTimeout(ANSWER_TIMEOUT)
-        .setRequestInterceptor(
-            request ->
-                request
-                    .header("Authorization", "Bearer " + token)
-                    .header("User-Agent", "Alluvium"));
+    return api.setRequestInterceptor(
+        request ->
+            request.header("Authorization", "Bearer " + token).header("User-Agent", "Alluvium"));
   }
 
   private UnityFailure describe(String action, ApiException e, String token) {
@@ -205,12 +221,6 @@ final class UnityClient {
         .filter(seconds -> seconds.matches("\\d{1,6}"))
         .map(seconds -> 1000 * Long.parseLong(seconds))
         .orElse(0L);
-  }
-
-  private static Thread daemon(Runnable work) {
-    Thread thread = new Thread(work, "alluvium-unity-http");
-    thread.setDaemon(true);
-    return thread;
   }
 
   /** False if the thread is interrupted. */

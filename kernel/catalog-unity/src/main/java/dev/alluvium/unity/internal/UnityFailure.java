@@ -3,7 +3,7 @@ package dev.alluvium.unity.internal;
 import dev.alluvium.catalog.MetastoreException;
 import dev.alluvium.catalog.MetastoreException.Reason;
 import dev.alluvium.kernel.errors.DeltaException;
-import org.jspecify.annotations.Nullable;
+import java.net.URI;
 
 /** A request that failed. It has no cause, since the client's exceptions quote whole answers. */
 final class UnityFailure extends RuntimeException {
@@ -26,7 +26,7 @@ final class UnityFailure extends RuntimeException {
     this.hadNoEffect = hadNoEffect;
   }
 
-  static UnityFailure ofSignIn(@Nullable String server, int status, String what) {
+  static UnityFailure ofSignIn(URI server, int status, String what) {
     boolean denied = status / 100 == 4 && status != 408 && status != 429;
     return new UnityFailure(
         denied ? 403 : 0,
@@ -39,6 +39,15 @@ final class UnityFailure extends RuntimeException {
                 denied
                     ? "Check 'oauth.uri', 'oauth.client-id' and 'oauth.client-secret'."
                     : "Check that server, then try again."));
+  }
+
+  /** This failure of a change, when no look at the catalog could tell its outcome. */
+  UnityFailure unsettled() {
+    return new UnityFailure(
+        0,
+        "",
+        false,
+        getMessage() + " The change may have been made, so look before you repeat it.");
   }
 
   int status() {

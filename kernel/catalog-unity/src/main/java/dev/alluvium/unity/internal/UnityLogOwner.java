@@ -157,11 +157,13 @@ final class UnityLogOwner implements LogOwner {
         register(proposal);
       } else {
         updatesOf(proposal)
-            .send("commit version %s of %s".formatted(proposal.version(), client.fullName(name)));
+            .offer("commit version %s of %s".formatted(proposal.version(), client.fullName(name)));
       }
       return new CommitOutcome.Won();
     } catch (UnityFailure e) {
-      if (!e.hadNoEffect()) {
+      // Unity also says this while another request holds the table, and that one may be this same
+      // commit, which a proxy sent twice.
+      if (!e.hadNoEffect() || e.is("UPDATEREQUIREMENTCONFLICT")) {
         throw e.toDeltaException();
       }
       if (e.isBacklog()) {
@@ -183,7 +185,7 @@ final class UnityLogOwner implements LogOwner {
     try {
       new TableUpdates(client, name, id)
           .add(new DeltaSetLatestBackfilledVersionUpdate().latestPublishedVersion(version))
-          .sendUntilAnswered("report the published commits of " + client.fullName(name));
+          .send("report the published commits of " + client.fullName(name));
     } catch (UnityFailure e) {
       throw e.toDeltaException();
     }
@@ -207,10 +209,10 @@ final class UnityLogOwner implements LogOwner {
             .columns(Columns.asStruct(client.json(), metadata))
             .partitionColumns(metadata.partitionColumns())
             .protocol(TableUpdates.protocolOf(first.protocol()))
-            .properties(metadata.properties())
+            .properties(TableProperties.ofLog(metadata))
             .lastCommitTimestampMs(first.timestamp());
     TableUpdates.domainsOf(client.json(), first).ifPresent(request::setDomainMetadata);
-    client.change(
+    client.offer(
         "create " + client.fullName(name),
         api -> new DeltaTablesApi(api).createTable(client.catalog(), name.database(), request));
     registered = true;
@@ -229,9 +231,11 @@ final class UnityLogOwner implements LogOwner {
         new TableUpdates(client, name, id).add(new DeltaAddCommitUpdate().commit(commit));
     Metadata before = requireNonNull(proposal.previousMetadata());
     Metadata after = proposal.metadata();
-    if (!before.schema().equals(after.schema())
-        || !before.partitionColumns().equals(after.partitionColumns())) {
+    if (!before.schema().equals(after.schema())) {
       updates.columns(after);
+    }
+    if (!before.partitionColumns().equals(after.partitionColumns())) {
+      updates.partitionColumns(after);
     }
     if (!Objects.equals(before.description(), after.description())) {
       updates.comment(after);
@@ -242,6 +246,6 @@ final class UnityLogOwner implements LogOwner {
     }
     TableUpdates.domainsOf(client.json(), proposal)
         .ifPresent(domains -> updates.add(new DeltaSetDomainMetadataUpdate().updates(domains)));
-    return updates.properties(before.properties(), after.properties());
+    return updates.properties(TableProperties.ofLog(before), TableProperties.ofLog(after));
   }
 }

@@ -123,7 +123,7 @@ final class UnityMetastore implements Metastore {
       run(() -> schemas.require(name.database()));
       run(() -> tables.createExternal(name, delta, requireNonNull(metadata)));
     } else if (owner.isRegistered()) {
-      run(() -> tables.replace(name, delta, requireNonNull(metadata)));
+      storeOptions(name, delta, requireNonNull(metadata));
     } else {
       throw UnityProvider.invalid(
           "The log of the managed table %s was not created through its link.".formatted(name));
@@ -150,6 +150,21 @@ final class UnityMetastore implements Metastore {
   @Override
   public void close() {
     staged.clear();
+  }
+
+  /** The commit that registered the table knew nothing of them. */
+  private void storeOptions(TableName name, TableEntry.Delta entry, Metadata metadata) {
+    if (entry.options().isEmpty()) {
+      return;
+    }
+    try {
+      tables.replace(name, entry, metadata);
+    } catch (UnityFailure e) {
+      throw new MetastoreException(
+          e.toMetastoreException().reason(),
+          "%s is created, but may lack its options %s. Set them with ALTER TABLE, or drop it and create it again. %s"
+              .formatted(client.fullName(name), entry.options().keySet(), e.getMessage()));
+    }
   }
 
   private static TableEntry.Delta requireDelta(TableName name, TableEntry entry) {

@@ -5,19 +5,27 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.alluvium.catalog.TableEntry;
 import dev.alluvium.kernel.engine.Location;
 import java.util.Map;
-import java.util.UUID;
 import org.junit.jupiter.api.Test;
 
 /** Entries outlive releases, so their form must not change. */
 class StoredFormTest {
-  @Test
-  void anEntryKeepsItsProperties() {
-    Map<String, String> golden =
-        Map.of("alluvium.entry.option.o", "p", "alluvium.entry.ownsFiles", "true");
-    Location location = Location.of("s3://b/t");
+  private static final TableEntry.Delta ENTRY =
+      new TableEntry.Delta(Location.of("s3://lake/orders"), true, Map.of("a", "x".repeat(130)));
+  private static final Map<String, String> STORED =
+      Map.of(
+          "alluvium.entry.ownsFiles", "85ee3f0b-a455-3ca4-acf9-2fb495988439",
+          "alluvium.entry.option.a", "x".repeat(127),
+          "alluvium.entry.part1.a", "xxx");
 
-    assertThat(ListedTable.propertiesOf(Map.of("o", "p"), true)).isEqualTo(golden);
-    assertThat(new ListedTable(new UUID(1, 2), location, false, golden).entry())
-        .isEqualTo(new TableEntry.Delta(location, true, Map.of("o", "p")));
+  @Test
+  void anEntryKeepsItsForm() {
+    assertThat(TableProperties.ofEntry(ENTRY, false)).isEqualTo(STORED);
+    assertThat(TableProperties.toEntry(ENTRY.location(), false, STORED)).isEqualTo(ENTRY);
+  }
+
+  @Test
+  void propertiesThatWereCopiedToAnotherTableOwnNoFiles() {
+    assertThat(TableProperties.toEntry(Location.of("s3://lake/theirs"), false, STORED).ownsFiles())
+        .isFalse();
   }
 }

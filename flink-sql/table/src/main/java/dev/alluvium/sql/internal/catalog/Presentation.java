@@ -16,12 +16,19 @@ import org.apache.flink.table.catalog.CatalogTable;
 
 /** A Delta table as Flink is shown it. */
 final class Presentation {
+  /** Marks a table that Unity manages. {@code CREATE TABLE LIKE} must copy neither id nor path. */
+  private static final String UNITY_TABLE_ID = "io.unitycatalog.tableId";
+
   private Presentation() {}
 
   static CatalogTable.Builder of(TableEntry.Delta entry, Metadata log, Map<String, String> more) {
     Declarations declarations = Declarations.of(entry, log);
     SchemaText schema = declarations.over(log.schema());
     Map<String, String> options = options(entry);
+    if (log.properties().containsKey(UNITY_TABLE_ID)) {
+      options.remove(TableOptions.PATH.key());
+      options.put(TableOptions.CATALOG_LOCATION.key(), WithClause.text(entry.location()));
+    }
     // Whoever can write the log must not thereby set an option, such as a storage endpoint.
     log.properties()
         .forEach(
@@ -29,6 +36,7 @@ final class Presentation {
               if (WithClause.isProperty(key)
                   && !WithClause.isLayout(key)
                   && !key.startsWith(Declarations.PREFIX)
+                  && !key.equals(UNITY_TABLE_ID)
                   && !key.startsWith(WithClause.CONNECTOR + ".")) {
                 options.put(key, value);
               }

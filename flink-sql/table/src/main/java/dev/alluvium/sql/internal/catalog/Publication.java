@@ -130,6 +130,14 @@ record Publication(
   void register(Lake lake) {
     Metadata metadata = withTable(open -> open.table().snapshot().metadata());
     Optional<TableEntry> now = lake.metastore().findTable(name);
+    if (now.isEmpty()
+        && replaced instanceof TableEntry.Delta old
+        && old.location().equals(entry.location())) {
+      // With a second name for these files, dropping either could delete the other's rows.
+      throw new CatalogException(
+          "Someone else renamed or dropped table '%s' while the query ran. The query's rows have replaced the old ones at %s, but the options of the statement were not stored; set them with ALTER TABLE."
+              .formatted(name, entry.location()));
+    }
     if (now.isEmpty()) {
       lake.prepareDatabase(name.database());
       lake.metastore().createTable(name, entry, metadata);

@@ -2,6 +2,7 @@ package dev.alluvium.sql.internal.catalog;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.alluvium.catalog.MetastoreException;
 import dev.alluvium.catalog.TableEntry;
 import dev.alluvium.catalog.TableName;
 import dev.alluvium.flink.internal.OpenTable;
@@ -27,6 +28,7 @@ import java.util.TreeMap;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.catalog.TableChange;
+import org.apache.flink.table.catalog.exceptions.CatalogException;
 import org.jspecify.annotations.Nullable;
 
 /** One {@code ALTER TABLE} of a Delta table. All that it asks of the log is one commit. */
@@ -92,9 +94,23 @@ final class TableAlteration {
       result = before.refresh().metadata();
     }
     if (!Lake.isPath(name)) {
+      register(result);
+    }
+  }
+
+  private void register(Metadata result) {
+    try {
       lake.metastore()
           .replaceTable(
               name, new TableEntry.Delta(entry.location(), entry.ownsFiles(), options), result);
+    } catch (MetastoreException e) {
+      if (commit == null) {
+        throw e;
+      }
+      throw new CatalogException(
+          "The log of '%s' has the new columns and properties, but the metastore may not show them, nor have any new options. The next ALTER TABLE brings it up to date; set those options again. %s"
+              .formatted(name, e.getMessage()),
+          e);
     }
   }
 

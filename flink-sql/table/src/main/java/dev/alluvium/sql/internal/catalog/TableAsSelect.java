@@ -89,6 +89,15 @@ final class TableAsSelect implements DynamicTableSink, SupportsStaging, Supports
       plan = new Plan(sinks.apply(Presentation.options(creation.entry())), null, List.of());
       return Publication.none();
     }
+    if (lake.named(name).isPresent()
+        && old.orElse(null) instanceof TableEntry.Delta before
+        && !before.location().equals(creation.entry().location())) {
+      throw creation
+          .options()
+          .error(
+              "This catalog cannot move '%s' from %s. Leave out 'table-path', or drop the table first."
+                  .formatted(name, before.location()));
+    }
     TableAccess access = lake.access(name, creation.entry());
     try (OpenTable open = access.open()) {
       NewTable wanted = NewTable.of(table, creation.options());

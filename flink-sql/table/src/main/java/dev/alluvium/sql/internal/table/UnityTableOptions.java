@@ -2,6 +2,8 @@ package dev.alluvium.sql.internal.table;
 
 import dev.alluvium.flink.NamedTable;
 import dev.alluvium.flink.internal.TableAccess;
+import dev.alluvium.sql.internal.options.TableOptions;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -14,6 +16,9 @@ final class UnityTableOptions {
   private static final String PREFIX = "unitycatalog.";
   private static final String TABLE_NAME = "table_name";
 
+  /** In a table without a path, that connector takes these two with no prefix as well. */
+  private static final List<String> BARE = List.of("endpoint", "token");
+
   private UnityTableOptions() {}
 
   /** Empty without such options. Parts that the name lacks are those of Flink's own name. */
@@ -25,6 +30,11 @@ final class UnityTableOptions {
             unity.put(key.substring(PREFIX.length()), value);
           }
         });
+    if (unity.isEmpty()
+        && options.keySet().containsAll(BARE)
+        && TableOptions.pathIn(options).isEmpty()) {
+      BARE.forEach(key -> unity.put(key, options.get(key)));
+    }
     if (unity.isEmpty()) {
       return Optional.empty();
     }
@@ -47,7 +57,7 @@ final class UnityTableOptions {
   /** The other options, with the path that the catalog gives. */
   static Map<String, String> located(Map<String, String> options, NamedTable name) {
     Map<String, String> rest = new TreeMap<>(options);
-    rest.keySet().removeIf(key -> isOwn(key) || key.equals(TABLE_NAME));
+    rest.keySet().removeIf(key -> isOwn(key) || key.equals(TABLE_NAME) || BARE.contains(key));
     if (rest.put("table-path", TableAccess.find(name).location().toString()) != null) {
       throw new ValidationException(
           "The table %s has both 'table-path' and 'unitycatalog.*'. Keep one of them."

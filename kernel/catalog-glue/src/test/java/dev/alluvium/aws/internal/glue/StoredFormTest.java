@@ -17,7 +17,7 @@ class StoredFormTest {
   void aDeltaTable() {
     assertForm(
         new TableEntry.Delta(Location.of("s3://b/a b"), true, Map.of("o", "p")),
-        Map.of("alluvium.owns-files", "true", "alluvium.option.o", "p"));
+        Map.of("alluvium.owns-files", "db.t s3://b/a%20b", "alluvium.option.o", "p"));
   }
 
   @Test
@@ -35,7 +35,8 @@ class StoredFormTest {
   }
 
   private static void assertForm(TableEntry entry, Map<String, String> golden) {
-    TableInput written = TableShapes.describe(TableInput.builder().build(), entry, null);
+    TableName name = new TableName("db", "t");
+    TableInput written = TableShapes.describe(name, TableInput.builder().build(), entry, null);
     Map<String, String> ours = new HashMap<>(written.parameters());
     ours.keySet().removeIf(key -> !key.startsWith("alluvium."));
     Table stored =
@@ -46,6 +47,6 @@ class StoredFormTest {
             .build();
 
     assertThat(ours).isEqualTo(golden);
-    assertThat(TableShapes.entryOf(new TableName("db", "t"), stored)).isEqualTo(entry);
+    assertThat(TableShapes.entryOf(name, stored)).isEqualTo(entry);
   }
 }

@@ -20,6 +20,7 @@ import dev.alluvium.kernel.internal.log.LogFiles;
 import dev.alluvium.kernel.internal.log.TableLog;
 import dev.alluvium.kernel.internal.log.TableState;
 import dev.alluvium.kernel.internal.upkeep.Publisher;
+import dev.alluvium.kernel.write.TableChange;
 import dev.alluvium.kernel.write.TableDefinition;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -64,6 +65,21 @@ final class CatalogArbiter implements Arbiter {
               }
             });
     return new TableDefinition(definition.schema(), definition.partitionColumns(), all);
+  }
+
+  /** The change; if it replaces the table's definition, with what the catalog has put there. */
+  static TableChange keepRequired(TableChange change, TableLog log, Metadata before) {
+    LogOwner owner = log.owner();
+    if (owner == null || !(change instanceof TableChange.Redefine redefine)) {
+      return change;
+    }
+    TableDefinition given = redefine.definition();
+    Map<String, String> all = new HashMap<>(owner.requiredProperties());
+    all.entrySet().retainAll(before.properties().entrySet());
+    all.keySet().removeIf(key -> key.startsWith("delta.")); // Those stay in any table.
+    all.putAll(given.properties());
+    return new TableChange.Redefine(
+        new TableDefinition(given.schema(), given.partitionColumns(), all));
   }
 
   @Override

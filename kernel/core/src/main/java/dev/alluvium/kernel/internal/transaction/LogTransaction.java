@@ -199,7 +199,10 @@ public final class LogTransaction implements Transaction {
           } else if (change instanceof TableChange.RemoveDomain remove) {
             removeDomain(remove.domain());
           } else {
-            TableDesign next = intent.design.after(change, intent.files().clusteringColumns());
+            TableDesign next =
+                intent.design.after(
+                    CatalogArbiter.keepRequired(change, intent.log, intent.design.metadata()),
+                    intent.files().clusteringColumns());
             intent.log.checkWritable(next.protocol());
             intent.addsRowRule |=
                 RowCheck.isNeededAfter(change, intent.design.metadata(), next.metadata());

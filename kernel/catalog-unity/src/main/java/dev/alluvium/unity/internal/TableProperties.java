@@ -1,0 +1,95 @@
+package dev.alluvium.unity.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.alluvium.catalog.TableEntry;
+import dev.alluvium.kernel.actions.Metadata;
+import dev.alluvium.kernel.engine.Location;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A table's properties in Unity: a copy of the log's, and what an entry holds beyond its location,
+ * which never reaches the log.
+ */
+final class TableProperties {
+  private static final String ENTRY = "alluvium.entry.";
+  private static final String OPTION = ENTRY + "option.";
+  private static final String OWNS_FILES = ENTRY + "ownsFiles";
+
+  /** The open-source server's database holds no longer key or value. */
+  private static final int LONGEST = 255;
+
+  /** Short enough even if each code point takes two characters. */
+  private static final Pattern PART = Pattern.compile("(?s).{0," + LONGEST / 2 + "}");
+
+  /** Unity works these out from the log, and clients must not send or remove them. */
+  private static final Pattern DERIVED =
+      Pattern.compile(
+          "delta\\.(min(Reader|Writer)Version|feature\\..*|clusteringColumns"
+              + "|rowTracking\\.rowIdHighWaterMark|lastUpdateVersion|lastCommitTimestamp)");
+
+  private TableProperties() {}
+
+  /** Those of the log that Unity can hold, and that cannot pass for the entry's. */
+  static Map<String, String> ofLog(Metadata metadata) {
+    Map<String, String> copy = new HashMap<>(metadata.properties());
+    copy.keySet().removeIf(key -> isDerived(key) || isOfEntry(key) || key.length() > LONGEST);
+    copy.values().removeIf(value -> value.length() > LONGEST);
+    return copy;
+  }
+
+  static Map<String, String> ofEntry(TableEntry.Delta entry, boolean managed) {
+    Map<String, String> properties = new HashMap<>();
+    entry
+        .options()
+        .forEach(
+            (key, value) -> {
+              Matcher parts = PART.matcher(value);
+              for (int i = 0; parts.find() && (i == 0 || !parts.group().isEmpty()); i++) {
+                properties.put(partKey(key, i), parts.group());
+              }
+            });
+    if (entry.ownsFiles() && !managed) {
+      properties.put(OWNS_FILES, markOf(entry.location()));
+    }
+    return properties;
+  }
+
+  static TableEntry.Delta toEntry(
+      Location location, boolean managed, Map<String, String> properties) {
+    Map<String, String> options = new HashMap<>();
+    for (String stored : properties.keySet()) {
+      if (stored.startsWith(OPTION)) {
+        String key = stored.substring(OPTION.length());
+        StringBuilder value = new StringBuilder();
+        for (int i = 0; properties.containsKey(partKey(key, i)); i++) {
+          value.append(properties.get(partKey(key, i)));
+        }
+        options.put(key, value.toString());
+      }
+    }
+    return new TableEntry.Delta(
+        location, !managed && markOf(location).equals(properties.get(OWNS_FILES)), options);
+  }
+
+  static boolean isOfEntry(String key) {
+    return key.startsWith(ENTRY);
+  }
+
+  static boolean isDerived(String key) {
+    return DERIVED.matcher(key).matches();
+  }
+
+  private static String partKey(String option, int part) {
+    return part == 0 ? OPTION + option : ENTRY + "part" + part + "." + option;
+  }
+
+  /** Tied to the place, so that properties copied to another table give no right to its files. */
+  private static String markOf(Location location) {
+    return UUID.nameUUIDFromBytes(location.toUri().getBytes(UTF_8)).toString();
+  }
+}
