@@ -31,6 +31,15 @@ final class Workers implements AutoCloseable {
           "java.util",
           "java.util.concurrent");
 
+  /**
+   * When the compiler happens to inline the checksum below a source's whole chain, its budget runs
+   * out just at the calls made for each value, and a scan takes twice as long for good.
+   */
+  private static final List<String> CHECKSUM_APART =
+      List.of(
+          "-XX:CompileCommand=quiet",
+          "-XX:CompileCommand=dontinline," + RowChecksum.class.getName() + "::add");
+
   private final Map<Jvm, Running> running = new HashMap<>();
 
   private record Running(Process process, ObjectOutputStream requests, ObjectInputStream answers) {}
@@ -82,6 +91,7 @@ final class Workers implements AutoCloseable {
     command.add("-Xms" + jvm.heapMegabytes() + "m");
     command.add("-Xmx" + jvm.heapMegabytes() + "m");
     command.add("-Dorg.slf4j.simpleLogger.defaultLogLevel=off");
+    command.addAll(CHECKSUM_APART);
     OPEN_PACKAGES.forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
     Arrays.stream(OPTIONS.split(" ", -1)).filter(option -> !option.isEmpty()).forEach(command::add);
     command.addAll(List.of("-cp", System.getProperty("java.class.path"), Worker.class.getName()));
