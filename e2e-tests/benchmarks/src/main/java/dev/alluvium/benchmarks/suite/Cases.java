@@ -101,7 +101,8 @@ final class Cases {
   private static Plan commit(double scale) throws Exception {
     long files = Math.max(100, scaled(1_000_000, scale));
     return new Plan(
-        "An append of one file. Each round is the median of " + Commits.COUNT + " commits.",
+        "An append of one file. A round is %s commits: their median time, and their mean CPU and allocation."
+            .formatted(Commits.COUNT),
         List.of(
             Contests.commits("To 100 files", Logs.checkpointed(100), "3x"),
             Contests.commits(
